@@ -1,0 +1,31 @@
+// Package deps holds the module's requirements in place until every package that uses them exists.
+package deps
+
+import (
+	_ "cel.dev/cel-go/cel"
+	_ "cel.dev/cel-go/ext"
+	_ "github.com/coreos/go-systemd/v22/dbus"
+	_ "github.com/fsnotify/fsnotify"
+	_ "github.com/google/go-cmp/cmp"
+	_ "github.com/jaypipes/ghw"
+	_ "github.com/klauspost/cpuid/v2"
+	_ "github.com/prometheus/client_golang/prometheus/promhttp"
+	_ "github.com/prometheus/procfs/sysfs"
+	_ "github.com/rogpeppe/go-internal/testscript"
+	_ "github.com/safchain/ethtool"
+	_ "github.com/spf13/cobra"
+	_ "github.com/vishvananda/netlink"
+	_ "go.yaml.in/yaml/v3"
+	_ "golang.org/x/sync/errgroup"
+	_ "golang.org/x/term"
+	_ "golang.org/x/text/encoding/unicode"
+	_ "k8s.io/api/coordination/v1"
+	_ "k8s.io/client-go/dynamic"
+	_ "k8s.io/client-go/tools/cache"
+	_ "k8s.io/client-go/tools/clientcmd"
+	_ "k8s.io/component-helpers/resource"
+	_ "k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
+	_ "k8s.io/utils/cpuset"
+	_ "pgregory.net/rapid"
+	_ "sigs.k8s.io/yaml"
+)
