@@ -1,0 +1,68 @@
+package guest
+
+import (
+	"context"
+	"embed"
+	"io/fs"
+	"os"
+
+	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+)
+
+// NodeName is the name of the guest's Node.
+const NodeName = "guest"
+
+// serviceAddress is the cluster's "kubernetes" Service. QEMU forwards it to the API server, so no kube-proxy is needed.
+const serviceAddress = "10.0.0.1:443"
+
+//go:embed node
+var nodeFiles embed.FS
+
+// Join starts containerd and the given kubelet program, now and on every later boot. The kubeconfig holds
+// kubelet's credentials for the API server named in [Options], whose certificate must cover 10.0.0.1.
+// Join does not wait for the Node. Only pods on the host network can run there.
+func (g *Guest) Join(ctx context.Context, kubelet, kubeconfig string) error {
+	config, err := forwardedKubeconfig(kubeconfig)
+	if err != nil {
+		return err
+	}
+	if err := g.WriteFile(ctx, "/etc/kubernetes/kubeconfig", config); err != nil {
+		return err
+	}
+	if err := g.Install(ctx, kubelet, "/usr/local/bin/kubelet"); err != nil {
+		return err
+	}
+	files, err := fs.Sub(nodeFiles, "node")
+	if err != nil {
+		return err
+	}
+	if err := os.CopyFS(g.path("share/node"), files); err != nil {
+		return err
+	}
+	_, err = g.Run(ctx, "bash -e /share/node/join.sh")
+	return err
+}
+
+// ImportImage loads an image archive of this machine into the containerd of a guest that has joined.
+func (g *Guest) ImportImage(ctx context.Context, archive string) error {
+	if err := g.Install(ctx, archive, "/run/image.tar"); err != nil {
+		return err
+	}
+	_, err := g.Run(ctx, "ctr -n k8s.io images import /run/image.tar; rm /run/image.tar")
+	return err
+}
+
+func forwardedKubeconfig(path string) ([]byte, error) {
+	config, err := clientcmd.LoadFromFile(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := clientcmdapi.FlattenConfig(config); err != nil {
+		return nil, err
+	}
+	for _, cluster := range config.Clusters {
+		cluster.Server = "https://" + serviceAddress
+	}
+	return clientcmd.Write(*config)
+}
