@@ -1,0 +1,186 @@
+package tuning
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/utils/cpuset"
+)
+
+const (
+	maxValueLength = 4096 // The kernel takes one page.
+	maxCPU         = 8191 // The largest NR_CPUS, less one.
+)
+
+// clean checks a value that holds no ${CEL} against the syntax of its place and returns its usual spelling. Literals
+// pass here when a profile is resolved, and computed values when it is planned.
+func clean(value Value, at place) (Value, error) {
+	text, err := wholeNumbers(strings.TrimSpace(string(value)))
+	switch {
+	case err != nil:
+		return value, err
+	case text == null:
+		return value, errors.New(`has no value; write "" for an empty one`)
+	case len(text) > maxValueLength:
+		return value, fmt.Errorf("is longer than %d bytes", maxValueLength)
+	case strings.ContainsFunc(text, func(r rune) bool { return r != '\t' && unicode.IsControl(r) }):
+		return value, errors.New("has a line break or a control character")
+	}
+	value = Value(text)
+	if operator, operand := value.bound(); operator != "" {
+		if _, isNumbers := parseNumbers(operand); !isNumbers || operand == "" {
+			return value, fmt.Errorf("%q is not a bound such as %s4096", text, operator)
+		}
+	}
+	if at.syntax == "" {
+		return value, nil
+	}
+	value = Value(strings.ToLower(text))
+	if at.syntax == "word" || at.syntax == "size" || at.syntax == "amount" {
+		value = Value(text)
+	}
+	value, expected := conform(value, at.syntax)
+	if expected != "" {
+		return value, fmt.Errorf("%q is not %s", text, expected)
+	}
+	return value, nil
+}
+
+// conform returns the value's usual spelling, or what was expected instead.
+func conform(value Value, syntax string) (usual Value, expected string) {
+	text := string(value)
+	_, operand := value.bound()
+	unless := func(valid bool, expected string) (Value, string) {
+		if valid {
+			return value, ""
+		}
+		return value, expected
+	}
+	switch syntax {
+	case "word":
+		return unless(words().MatchString(text), `a name, or several joined by "|"`)
+	case "count":
+		return unless(isCount(text), "a whole number")
+	case "number":
+		return unless(isCount(operand), `a whole number, or a bound such as ">=4096"`)
+	case "capacity":
+		return unless(isCount(operand) || text == "max", `a whole number, a bound such as ">=4096", or "max"`)
+	case "frequency":
+		_, isShare := parsePercent(text)
+		return unless(isCount(operand) || isShare, "a number of kHz or a percentage")
+	case "size":
+		size, isQuantity := parseBytes(text)
+		return unless(isQuantity && size >= 1<<16 && size&(size-1) == 0, "a page size such as 2Mi or 1Gi")
+	case "amount":
+		_, isShare := parsePercent(text)
+		_, isQuantity := parseBytes(text)
+		return unless(isShare || isQuantity, "a count of pages, a quantity such as 4Gi, or a percentage")
+	case "list":
+		return unless(isList(text), `a list such as "0-3,8"`)
+	case "cpus":
+		return unless(isList(text) || slices.Contains([]string{"all", "housekeeping", "isolated"}, text),
+			`a list such as "0-3,8", or all, housekeeping or isolated`)
+	case "nic-cpus":
+		return unless(isList(text) || slices.Contains([]string{"all", "housekeeping", "isolated", "local", "none"}, text),
+			`a list such as "0-3,8", or local, housekeeping, isolated, all or none`)
+	case "switch":
+		return synonym(value, "on or off", "1 on true yes y", "0 off false no n")
+	case "unit":
+		return synonym(value, "started or stopped", "started start running active", "stopped stop inactive")
+	case "bias":
+		if level, err := strconv.ParseUint(text, 10, 4); err == nil {
+			return Value(strconv.FormatUint(level, 10)), ""
+		}
+		return synonym(value, "0 to 15, performance, balance-performance, normal, balance-power or power",
+			"0 performance", "4 balance-performance", "6 normal", "8 balance-power", "15 power powersave")
+	}
+	choices := strings.Fields(syntax)
+	unlisted := func(choice string) bool { return !slices.Contains(choices, choice) }
+	return unless(!slices.ContainsFunc(value.alternatives(), unlisted), "one of "+strings.Join(choices, ", "))
+}
+
+// synonym returns the first word of the group that holds the value's first alternative.
+func synonym(value Value, expected string, groups ...string) (Value, string) {
+	for _, group := range groups {
+		if words := strings.Fields(group); slices.Contains(words, value.alternatives()[0]) {
+			return Value(words[0]), ""
+		}
+	}
+	return value, expected
+}
+
+var words = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w.+-]+( *\| *[\w.+-]+)*$`) })
+
+func isCount(text string) bool {
+	_, err := strconv.ParseUint(text, 10, 32)
+	return err == nil && (text == "0" || text[0] != '0') // The kernel would read a leading zero as octal.
+}
+
+func isList(text string) bool {
+	_, err := parseList(text)
+	return err == nil
+}
+
+// parseList bounds the numbers first, because cpuset.Parse builds every member of a range.
+func parseList(text string) (cpuset.CPUSet, error) {
+	text = strings.ReplaceAll(text, " ", "")
+	for _, number := range strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == '-' }) {
+		if n, err := strconv.Atoi(number); err != nil || n > maxCPU {
+			return cpuset.New(), fmt.Errorf("%q is not a number from 0 to %d", number, maxCPU)
+		}
+	}
+	return cpuset.Parse(text)
+}
+
+func parsePercent(text string) (share float64, ok bool) {
+	number, found := strings.CutSuffix(text, "%")
+	percent, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
+	return percent, found && err == nil && percent >= 0 && percent <= 100
+}
+
+var quantity = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\d{1,15}|\d{1,12}(\.\d{1,6})?([KMGT]i|[kMGT]))$`) })
+
+func parseBytes(text string) (int64, bool) {
+	if !quantity().MatchString(text) {
+		return 0, false
+	}
+	amount, err := resource.ParseQuantity(text)
+	return amount.Value(), err == nil && amount.CmpInt64(1<<56) < 0
+}
+
+// number is a whole number with the range of both int64 and uint64, as the kernel's knobs have.
+type number struct {
+	negative  bool
+	magnitude uint64
+}
+
+func (n number) less(other number) bool {
+	switch {
+	case n.negative != other.negative:
+		return n.negative
+	case n.negative:
+		return n.magnitude > other.magnitude
+	}
+	return n.magnitude < other.magnitude
+}
+
+// parseNumbers reads a vector as the kernel does: 0x10 is hexadecimal and 010 is octal.
+func parseNumbers(text string) ([]number, bool) {
+	var numbers []number
+	for field := range strings.FieldsSeq(text) {
+		digits, negative := strings.CutPrefix(field, "-")
+		magnitude, err := strconv.ParseUint(digits, 0, 64)
+		if err != nil {
+			return nil, false
+		}
+		numbers = append(numbers, number{negative && magnitude > 0, magnitude})
+	}
+	return numbers, true
+}

@@ -1,0 +1,81 @@
+// Package sysctld reads sysctl.conf files and sysctl.d folders by the rules of sysctl.d(5). It touches no knob and
+// imports nothing else of hostfit.
+package sysctld
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+	"unicode"
+
+	unicodetext "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// MaxFileSize is the most that Parse reads.
+const MaxFileSize = 1 << 20
+
+// Entry is one line that assigns a key or excludes it from globs.
+type Entry struct {
+	File string
+	Line int
+	// Key is as written, less the leading "-". Path is the same below /proc/sys, and is what entries compare by.
+	Key, Path string
+	Value     string
+	// Optional is an assignment with a leading "-". Exclude is "-key" alone, which has no value.
+	Optional, Exclude bool
+}
+
+// Place is "file:line".
+func (e Entry) Place() string { return fmt.Sprintf("%s:%d", e.File, e.Line) }
+
+// Parse returns the entries of one file in order, along with an error for each line that it cannot read.
+func Parse(file string, data []byte) ([]Entry, error) {
+	if len(data) > MaxFileSize {
+		return nil, fmt.Errorf("%s: larger than %d bytes", file, MaxFileSize)
+	}
+	data, _, err := transform.Bytes(unicodetext.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
+	const maxProblems = 20
+	var entries []Entry
+	var problems []error
+	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)), "\n") {
+		line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff")) // Concatenated files have a mark in mid-text.
+		if line == "" || line[0] == '#' || line[0] == ';' {
+			continue
+		}
+		entry := Entry{File: file, Line: i + 1}
+		if err := entry.parse(line); err == nil {
+			entries = append(entries, entry)
+		} else if len(problems) < maxProblems {
+			problems = append(problems, fmt.Errorf("%s: %w", entry.Place(), err))
+		}
+	}
+	return entries, errors.Join(problems...)
+}
+
+// sysctl.d has no trailing comments, but people write them and they work, because the kernel stops after its numbers.
+var numbersAndComment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([-\d\s]*\d)\s+[#;]`) })
+
+func (e *Entry) parse(line string) error {
+	key, value, assigns := strings.Cut(line, "=")
+	key, dash := strings.CutPrefix(key, "-")
+	if !assigns && !dash {
+		return fmt.Errorf("%.60q is not KEY = VALUE", line)
+	}
+	e.Key, e.Value = strings.TrimSpace(key), strings.TrimSpace(value)
+	e.Path, e.Optional, e.Exclude = Path(e.Key), dash && assigns, !assigns
+	if match := numbersAndComment().FindStringSubmatch(e.Value); match != nil {
+		e.Value = match[1]
+	}
+	if strings.ContainsFunc(e.Value, func(r rune) bool { return r != '\t' && unprintable(r) }) {
+		return fmt.Errorf("the value of %.60q is not plain text", e.Key)
+	}
+	return CheckKey(e.Key)
+}
+
+func unprintable(r rune) bool { return r == unicode.ReplacementChar || !unicode.IsPrint(r) }

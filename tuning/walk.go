@@ -1,0 +1,95 @@
+package tuning
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+)
+
+// place is where a value stands in a spec.
+type place struct {
+	field  string
+	syntax string // The `value` tag of the nearest struct field.
+	device string // "disk" or "nic" inside such an entry.
+}
+
+func (p place) expression(value Value) Expression {
+	return Expression{Field: p.field, Text: string(value), Device: p.device}
+}
+
+// rewrite returns a deep copy of some settings with each Value and Switch passed through change. Walking the types
+// means that a new field is validated, evaluated and listed among the expressions with no further code.
+func rewrite[T any](settings T, at place, change func(Value, place) (Value, error)) (T, error) {
+	w := walker{change: change}
+	w.walk(reflect.ValueOf(&settings).Elem(), at)
+	return settings, errors.Join(w.problems...)
+}
+
+type walker struct {
+	change   func(Value, place) (Value, error)
+	problems []error
+}
+
+func (w *walker) walk(v reflect.Value, at place) {
+	switch v.Kind() {
+	case reflect.String:
+		if v.Type() != reflect.TypeFor[string]() {
+			w.value(v, at)
+		}
+	case reflect.Pointer:
+		v.Set(w.copyOf(v.Elem(), at).Addr())
+	case reflect.Struct:
+		w.fields(v, at)
+	case reflect.Slice:
+		list := reflect.MakeSlice(v.Type(), 0, v.Len())
+		for i := range v.Len() {
+			list = reflect.Append(list, w.copyOf(v.Index(i), at.index(i)))
+		}
+		v.Set(list)
+	case reflect.Map:
+		keys, entries := v.MapKeys(), reflect.MakeMapWithSize(v.Type(), v.Len())
+		slices.SortFunc(keys, func(a, b reflect.Value) int { return strings.Compare(a.String(), b.String()) })
+		for _, key := range keys {
+			entries.SetMapIndex(key, w.copyOf(v.MapIndex(key), at.index(key)))
+		}
+		v.Set(entries)
+	default:
+	}
+}
+
+func (p place) index(i any) place {
+	p.field = fmt.Sprintf("%s[%v]", p.field, i)
+	return p
+}
+
+func (w *walker) copyOf(v reflect.Value, at place) reflect.Value {
+	fresh := reflect.New(v.Type()).Elem()
+	fresh.Set(v)
+	w.walk(fresh, at)
+	return fresh
+}
+
+func (w *walker) value(v reflect.Value, at place) {
+	changed, err := w.change(Value(v.String()), at)
+	if err != nil {
+		w.problems = append(w.problems, &FieldError{at.field, err})
+	}
+	v.SetString(string(changed))
+}
+
+func (w *walker) fields(v reflect.Value, at place) {
+	switch v.Type() {
+	case reflect.TypeFor[Disk]():
+		at.device = "disk"
+	case reflect.TypeFor[NIC]():
+		at.device = "nic"
+	}
+	for field, value := range v.Fields() {
+		if !value.IsZero() {
+			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			w.walk(value, place{field: at.field + "." + name, syntax: field.Tag.Get("value"), device: at.device})
+		}
+	}
+}
