@@ -1,0 +1,63 @@
+# Every target needs only Go and make, and fetches other programs once into the user's cache, unless its line says more.
+
+export CGO_ENABLED := 0
+
+VERSION    := $(shell sed -n 's/^appVersion: //p' deploy/chart/Chart.yaml)
+IMAGE      ?= hostfit:$(VERSION)
+ARCHES     ?= amd64 arm64
+BUILD_TAGS := host,bench
+
+tool = "$$(go run ./test/tools/which $(1))"
+
+.PHONY: help build test test-host demo bench generate lint image dist
+.DELETE_ON_ERROR:
+
+help: ## List the targets.
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' Makefile
+
+build: ## Build bin/hostfit.
+	go build -o bin/hostfit ./cmd/hostfit
+
+test: ## Run the tests, those on a real control plane included.
+	go test -timeout 20m ./...
+
+test-host: ## Run the tests on a real kernel in QEMU. Needs root and the Debian packages named in .ci/run.
+	go test -tags host -count=1 -timeout 25m -v ./test/host/...
+
+demo: ## Show three made-up hosts on a real control plane. With STAY=1 it stays up to play with.
+	@go run ./test/demo $(if $(STAY),-stay)
+
+bench: ## Measure hostfit beside its peers.
+	go run ./test/bench $(ARGS)
+
+generate: ## Make the CRDs from agent/api, and deploy/hostfit.yaml from the chart.
+	"$$(go -C test/generate tool -n controller-gen)" crd paths=./agent/api output:dir=deploy/chart/definitions
+	@mkdir -p bin
+	echo '# Made from deploy/chart by `make generate`.' >bin/hostfit.yaml
+	$(call tool,helm) template hostfit deploy/chart --namespace hostfit --set createNamespace=true >>bin/hostfit.yaml
+	mv bin/hostfit.yaml deploy/hostfit.yaml
+
+lint: ## Check all Go code and the chart.
+	go vet -tags $(BUILD_TAGS) ./...
+	$(call tool,golangci-lint) run --build-tags $(BUILD_TAGS)
+	linter=$(call tool,golangci-lint) && for module in test/etcd test/generate; do \
+		(cd $$module && go vet ./... && "$$linter" run) || exit; \
+	done
+	$(call tool,helm) lint --strict --quiet deploy/chart
+
+image: ## Build IMAGE from the Dockerfile. Needs Docker.
+	docker build --build-arg VERSION=$(VERSION) --tag $(IMAGE) .
+
+dist: ## Build a release into dist: binaries, kubectl plugins, image archives, the chart and the plain manifest.
+	rm -rf dist
+	$(MAKE) $(ARCHES:%=dist-%)
+	$(call tool,helm) package deploy/chart --destination dist
+	cp deploy/hostfit.yaml dist
+	cd dist && sha256sum * >SHA256SUMS
+
+dist-%:
+	GOOS=linux GOARCH=$* go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o dist/hostfit-linux-$* ./cmd/hostfit
+	tar --create --gzip --file dist/kubectl-hostfit-linux-$*.tar.gz --owner=0 --group=0 \
+		--transform 's,^dist/.*,kubectl-hostfit,' dist/hostfit-linux-$* LICENSE
+	go -C test/generate run ./image -arch $* -version $(VERSION) -tag $(IMAGE) \
+		-binary ../../dist/hostfit-linux-$* -license ../../LICENSE -o ../../dist/hostfit-image-linux-$*.tar
