@@ -19,6 +19,7 @@ func (g *Guest) Plug(ctx context.Context, driver string) error {
 }
 
 // Unplug presses the slot's attention button. The kernel lets the device go five seconds later.
+// It fails while the kernel is still bringing the device up.
 func (g *Guest) Unplug(ctx context.Context) error {
 	return g.monitor(ctx, "device_del", map[string]string{"id": hotplugDevice})
 }

@@ -5,55 +5,34 @@ import (
 	"crypto/sha256"
 	_ "embed"
 	"fmt"
-	"os"
 	"os/exec"
-	"path/filepath"
-	"strings"
+
+	"hostfit.dev/hostfit/test/tools"
 )
 
-//go:embed image.sh
-var recipe string
+var (
+	//go:embed image.sh
+	systemRecipe string
+	//go:embed container.sh
+	containerRecipe string
+)
 
 // systemImage returns the cached folder that holds the guest's disk, kernel and initrd.
 // The folder is named after the recipe, so an edit to the recipe builds a new one.
 func systemImage(ctx context.Context) (string, error) {
-	cache, err := os.UserCacheDir()
-	if err != nil {
-		return "", err
-	}
-	cache = filepath.Join(cache, "hostfit")
-	sum := sha256.Sum256([]byte(recipe))
-	dir := filepath.Join(cache, fmt.Sprintf("guest-%x", sum[:6]))
-	if exists(dir) {
-		return dir, nil
-	}
-
-	if err := os.MkdirAll(cache, 0o755); err != nil {
-		return "", err
-	}
-	work, err := os.MkdirTemp(cache, "guest-unfinished-")
-	if err != nil {
-		return "", err
-	}
-	// An interrupted build can leave the machine's /dev and /sys mounted in its tree, so that tree is not removed here.
-	if err := run(exec.CommandContext(ctx, "sh", "-c", recipe, "image.sh", work)); err != nil {
-		return "", fmt.Errorf("building the guest's image in %s: %w", work, err)
-	}
-	if err := os.Rename(work, dir); err != nil && !exists(dir) {
-		return "", err
-	}
-	return dir, os.RemoveAll(work)
+	return tools.Cached(fmt.Sprintf("guest-%.6x", sha256.Sum256([]byte(systemRecipe))), func(dir string) error {
+		// In a mount namespace of its own, an interrupted build cannot leave /dev and /sys mounted in the cache.
+		_, err := tools.Output(exec.CommandContext(ctx, "unshare", "--mount", "sh", "-c", systemRecipe, "image.sh", dir))
+		return err
+	})
 }
 
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
-// run runs a program on this machine and puts its output into the error.
-func run(cmd *exec.Cmd) error {
-	if out, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("%s: %w\n%s", cmd.Args[0], err, strings.TrimSpace(string(out)))
+// BuildContainer builds the checkout's Dockerfile for an architecture such as "amd64", and writes the image under the
+// given name to an archive that [Guest.ImportImage] loads. It needs no registry and no daemon.
+func BuildContainer(ctx context.Context, architecture, name, archive string) (err error) {
+	cmd := exec.CommandContext(ctx, "sh", "-c", containerRecipe, "container.sh", architecture, name, archive)
+	if cmd.Dir, err = tools.InCheckout(ctx, "."); err == nil {
+		_, err = tools.Output(cmd)
 	}
-	return nil
+	return err
 }

@@ -3,6 +3,7 @@
 set -eu
 out=$1
 root=$out/root
+mkdir -p "$out"
 
 # The guest is emulated, so a small initrd saves seconds on every boot.
 mmdebstrap --variant=minbase \

@@ -13,6 +13,9 @@ import (
 // NodeName is the name of the guest's Node.
 const NodeName = "guest"
 
+// ServiceRange is the service network that the control plane of a guest must have.
+const ServiceRange = "10.0.0.0/24"
+
 // serviceAddress is the cluster's "kubernetes" Service. QEMU forwards it to the API server, so no kube-proxy is needed.
 const serviceAddress = "10.0.0.1:443"
 
@@ -20,7 +23,7 @@ const serviceAddress = "10.0.0.1:443"
 var nodeFiles embed.FS
 
 // Join starts containerd and the given kubelet program, now and on every later boot. The kubeconfig holds
-// kubelet's credentials for the API server named in [Options], whose certificate must cover 10.0.0.1.
+// kubelet's credentials for the API server named in [Options].
 // Join does not wait for the Node. Only pods on the host network can run there.
 func (g *Guest) Join(ctx context.Context, kubelet, kubeconfig string) error {
 	config, err := forwardedKubeconfig(kubeconfig)

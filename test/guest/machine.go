@@ -60,7 +60,7 @@ const kernelArguments = "root=/dev/vda rw console=ttyS0 quiet mitigations=off pa
 
 func (g *Guest) qemuArguments(image, apiServer string) []string {
 	// With restrict=on the guest reaches nothing but the addresses forwarded here.
-	network := "user,id=mgmt,restrict=on,ipv6=off,net=10.0.0.0/24,hostfwd=tcp:" + g.sshAddress + "-10.0.0.15:22"
+	network := "user,id=mgmt,restrict=on,ipv6=off,net=" + ServiceRange + ",hostfwd=tcp:" + g.sshAddress + "-10.0.0.15:22"
 	if apiServer != "" {
 		network += ",guestfwd=tcp:" + serviceAddress + "-cmd:socat - TCP:" + apiServer
 	}

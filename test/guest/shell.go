@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"golang.org/x/crypto/ssh"
+
+	"hostfit.dev/hostfit/test/tools"
 )
 
 // Result is how a script ended. Both outputs are without their last newline.
@@ -45,7 +47,7 @@ func (g *Guest) WriteFile(ctx context.Context, path string, content []byte) erro
 func (g *Guest) Install(ctx context.Context, from, to string) error {
 	// The shared folder is many times faster than ssh, whose cipher the guest has to emulate.
 	shared := "share/" + rand.Text()
-	if err := run(exec.CommandContext(ctx, "cp", from, g.path(shared))); err != nil {
+	if _, err := tools.Output(exec.CommandContext(ctx, "cp", from, g.path(shared))); err != nil {
 		return err
 	}
 	_, err := g.Run(ctx, "install -D /"+shared+" "+Quote(to))

@@ -10,8 +10,9 @@ import (
 //go:embed state.sh
 var stateScript string
 
-// State is every tunable value of the guest, as find, grep, ethtool and systemctl see it. A file goes by its
-// path, an ethtool setting by a name such as "intel0/rings/RX", and a unit by its name. Runs of white space are one space.
+// State is every tunable value of the guest, as grep, ethtool and systemctl see it. Names are the path of a file,
+// "irq/HANDLER/NUMBER", a NIC with one of ethtool's words as in "intel0/rx-usecs", and "irqbalance.service".
+// Runs of white space are one space, and of a choice such as "always [never]" only the chosen word is kept.
 type State map[string]string
 
 // State reads the guest's state.
@@ -23,7 +24,13 @@ func (g *Guest) State(ctx context.Context) (State, error) {
 	state := State{}
 	for line := range strings.Lines(out) {
 		name, value, _ := strings.Cut(line, ":")
-		state[name] = strings.Join(strings.Fields(state[name]+" "+value), " ")
+		if _, chosen, ok := strings.Cut(value, "["); ok && strings.HasPrefix(name, "/sys/") {
+			value, _, _ = strings.Cut(chosen, "]")
+		}
+		// ethtool has RX and TX under both rings and channels, and "n/a" for the one that does not apply.
+		if value = strings.Join(strings.Fields(value), " "); value != "n/a" || strings.HasPrefix(name, "/") {
+			state[name] = value
+		}
 	}
 	return state, nil
 }

@@ -1,24 +1,27 @@
 # Runs in the guest. Prints "name:value" for all that tuning can change, read without hostfit.
 shopt -s nullglob
 
-# Files that only count or that change by themselves.
-restless='/ns_last_pid$|/perf_event_max_sample_rate$|/fscache/|/binfmt_misc/|/kernel/tainted$'
-
+# The pruned ones count, or change by themselves.
 {
 	find /proc/sys /sys/kernel/mm /sys/kernel/debug/sched /sys/module/*/parameters \
 		/sys/devices/virtual/workqueue /sys/devices/system/machinecheck \
-		/sys/devices/system/node/node*/hugepages /sys/block/*/queue /sys/class/net/*0/queues \
-		-type f -perm -u=rw -not -path '*/byte_queue_limits/*'
-	printf '%s\n' /proc/irq/default_smp_affinity /proc/irq/*/smp_affinity_list \
-		/sys/devices/system/cpu/{smt/control,cpu*/online,cpu*/power/pm_qos_resume_latency_us} \
-		/sys/class/net/*0/{mtu,tx_queue_len,gro_flush_timeout,napi_defer_hard_irqs}
-} | grep -v -E "$restless" | { xargs grep -s -H '' || true; }
+		/sys/devices/system/node/node*/hugepages /sys/block/[nv]*/queue /sys/class/net/*0/queues \
+		\( -name ns_last_pid -o -name tainted -o -name binfmt_misc -o -name domains -o -name byte_queue_limits -o -name power \) \
+		-prune -o -type f -perm -u=rw -print
+	printf '%s\n' /proc/irq/default_smp_affinity /sys/class/net/*0/{mtu,tx_queue_len} \
+		/sys/devices/system/cpu/{smt/control,cpu*/online,cpu*/power/pm_qos_resume_latency_us}
+} | { xargs grep -s -H '' || true; }
+
+# Interrupts are numbered anew on each boot, so they go by their handlers.
+for handler in /proc/irq/*/*/; do
+	IFS=/ read -r _ _ _ number name <<<"$handler"
+	name=${name%/}
+	echo "irq/${name//:/.}/$number:$(<"$handler../smp_affinity_list")"
+done
 
 for nic in intel0 multi0; do
-	for query in rings:-g channels:-l features:-k coalescing:-c; do
-		{ ethtool "${query#*:}" $nic 2>/dev/null || true; } |
-			sed -n -E "/^Pre-set/,/^Current/d; s|^\s*([^:]+):\s+(.+)|$nic/${query%:*}/\1:\2|p"
-	done
+	{ ethtool -g $nic; ethtool -k $nic; ethtool -c $nic; ethtool -l $nic 2>/dev/null || true; } |
+		sed -n -E "/^Pre-set/,/^Current/d; s|^\s*([^:]+):\s+(.+)|$nic/\1:\2|p"
 done
 
 echo "irqbalance.service:$(systemctl is-active irqbalance)"
