@@ -171,7 +171,7 @@ func (d *directory) readlink(name string) (target string, err error) {
 	err = d.with(name, unix.O_PATH|unix.O_NOFOLLOW, func(fd int) error {
 		// Asked about a descriptor, the kernel says ENOENT for what is not a link.
 		if target, err = readlinkAt(fd, ""); errors.Is(err, unix.ENOENT) {
-			return errNotLink
+			return ErrNotLink
 		}
 		return err
 	})

@@ -116,7 +116,7 @@ func (m memory) step(name string) (string, error) {
 	case n != nil && n.mode&fs.ModeSymlink != 0:
 		return n.target, nil
 	case n != nil:
-		return "", errNotLink
+		return "", ErrNotLink
 	}
 	switch parent := m[path.Dir(name)]; {
 	case parent != nil && !parent.mode.IsDir():

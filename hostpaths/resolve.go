@@ -10,8 +10,8 @@ import (
 // maxLinks is the kernel's own limit on the links followed in one name.
 const maxLinks = 40
 
-// errNotLink is how readlink(2) says that the name exists and is something else.
-const errNotLink = syscall.EINVAL
+// ErrNotLink is how readlink(2) says that the name exists and is something else.
+const ErrNotLink = syscall.EINVAL
 
 // resolve follows links as the kernel would under chroot: "/" and "/.." are both the root.
 func resolve(t tree, name string) (string, error) {
@@ -31,7 +31,7 @@ func resolve(t tree, name string) (string, error) {
 			next = resolved + "/" + element
 		}
 		target, err := t.step(next)
-		if errors.Is(err, errNotLink) {
+		if errors.Is(err, ErrNotLink) {
 			resolved = next
 			continue
 		}
@@ -64,7 +64,7 @@ func linksOf(names []string, readlink func(name string) (string, error)) ([]Link
 	links := make([]Link, 0, len(names))
 	for _, name := range names {
 		switch target, err := readlink(name); {
-		case err == nil, errors.Is(err, errNotLink):
+		case err == nil, errors.Is(err, ErrNotLink):
 			links = append(links, Link{Name: name, Target: target})
 		case !errors.Is(err, syscall.ENOENT):
 			return nil, err

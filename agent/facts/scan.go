@@ -1,0 +1,49 @@
+package facts
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Scan is the outcome of one look at a host. Its slices and maps are shared with other scans and must not be changed.
+//
+// A path names a fact by its JSON keys, without list indexes: "numa.nodes.distances".
+type Scan struct {
+	Facts    Facts     `json:"facts"`
+	Problems []Problem `json:"problems"`
+	// Omitted has the paths that nobody asked for, or that [Scan.Brief] left out.
+	Omitted []string `json:"omitted,omitempty"`
+}
+
+// Problem is a failed probe. A fact that is derived from a failed one has a Problem of its own.
+type Problem struct {
+	// Probe is the path of the fact that is not known.
+	Probe string `json:"probe"`
+	Error string `json:"error"`
+}
+
+// Unknown says why a fact, or any part of it, is not known. It gives nil for a fact that is known in full. Ask about
+// the narrowest path that will do: "cpu" is seldom known in full, as some of it is read only on demand.
+func (s Scan) Unknown(path string) error {
+	return s.doubt(func(missing string) bool { return within(path, missing) || within(missing, path) })
+}
+
+func (s Scan) doubt(matters func(missing string) bool) error {
+	for _, problem := range s.Problems {
+		if matters(problem.Probe) {
+			return fmt.Errorf("the probe %s failed: %s", problem.Probe, problem.Error)
+		}
+	}
+	for _, path := range s.Omitted {
+		if matters(path) {
+			return fmt.Errorf("the fact %s is not at hand", path)
+		}
+	}
+	return nil
+}
+
+// within reports whether a path is at or under another.
+func within(path, outer string) bool {
+	rest, ok := strings.CutPrefix(path, outer)
+	return ok && (rest == "" || rest[0] == '.')
+}

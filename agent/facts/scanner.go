@@ -1,0 +1,154 @@
+package facts
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"hostfit.dev/hostfit/hostpaths"
+)
+
+// ProbeDeadline is how long one probe may take before it counts as failed.
+const ProbeDeadline = 3 * time.Second
+
+const maxErrorBytes = 300
+
+// Everything wants every fact.
+func Everything(string) bool { return true }
+
+// Scanner scans one host again and again, and remembers what cannot have changed in between.
+type Scanner struct {
+	root     *hostpaths.Root
+	deadline time.Duration
+
+	mu    sync.Mutex
+	runs  []run
+	found findings
+}
+
+// run is a probe and what became of it last time.
+type run struct {
+	probe
+	// good is set while the findings hold what the probe read at the uevent numbered uevent.
+	good   bool
+	uevent string
+	// hung is open while an attempt that missed its deadline is still going.
+	hung chan struct{}
+}
+
+// NewScanner makes a scanner. It reads nothing yet.
+func NewScanner(root *hostpaths.Root) *Scanner { return newScanner(root, probes(), ProbeDeadline) }
+
+func newScanner(root *hostpaths.Root, list []probe, deadline time.Duration) *Scanner {
+	s := &Scanner{root: root, deadline: deadline}
+	s.found.Facts = Facts{NUMA: NUMA{Nodes: []NUMANode{}}, PCI: []PCIDevice{}, GPUs: []GPU{}, NICs: []NIC{}, Disks: []Disk{}}
+	for _, p := range list {
+		s.runs = append(s.runs, run{probe: p})
+	}
+	return s
+}
+
+// Scan runs the probes. A costly one runs only if wanted says so of a path that it fills; nil wants none.
+func (s *Scanner) Scan(ctx context.Context, wanted func(path string) bool) Scan {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+
+	scan := Scan{Problems: []Problem{}}
+	uevent := s.lastUevent()
+	var renewed []string
+	for i := range s.runs {
+		r := &s.runs[i]
+		if r.onDemand && (wanted == nil || !slices.ContainsFunc(r.fills, wanted)) {
+			scan.Omitted = append(scan.Omitted, r.fills...)
+			continue
+		}
+		if s.holds(r, uevent) && !slices.ContainsFunc(r.needs, func(path string) bool { return slices.Contains(renewed, path) }) {
+			continue
+		}
+		// A probe runs even on a failed one's partial findings, which are still worth showing.
+		err := s.attempt(ctx, r)
+		if i := slices.IndexFunc(scan.Problems, r.dependsOn); i >= 0 {
+			err = fmt.Errorf("needs %s, which is not known", scan.Problems[i].Probe)
+		}
+		r.good, r.uevent = err == nil, uevent
+		renewed = append(renewed, r.fills...)
+		if err != nil {
+			scan.fail(r.fills, err)
+		}
+	}
+	scan.Facts = s.found.Facts
+	return scan
+}
+
+// lastUevent is the number of the kernel's latest uevent, or "" if that is not known.
+func (s *Scanner) lastUevent() string {
+	if !s.root.Live() {
+		return ""
+	}
+	number, _ := s.root.Read("sys/kernel/uevent_seqnum")
+	return number
+}
+
+// holds reports whether a probe would find what it found before. Only a real kernel gives such promises.
+func (s *Scanner) holds(r *run, uevent string) bool {
+	if !r.good || !s.root.Live() {
+		return false
+	}
+	return r.lasts == untilReboot || r.lasts == untilUevent && uevent != "" && uevent == r.uevent
+}
+
+// attempt runs a probe on a copy of the findings, and keeps the copy if the probe ends in time. A read that hangs in
+// the kernel cannot be cancelled, so it is left behind, and the probe is not started again until it has ended.
+func (s *Scanner) attempt(ctx context.Context, r *run) error {
+	late := fmt.Errorf("no answer within %s", s.deadline)
+	if r.hung != nil {
+		select {
+		case <-r.hung:
+			r.hung = nil
+		default:
+			return late
+		}
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, s.deadline, late)
+	defer cancel()
+	host, found, done := &reader{ctx: ctx, root: s.root}, s.found, make(chan struct{})
+	go func() {
+		defer close(done)
+		defer func() {
+			// The libraries were not written for hosts whose files hold nonsense.
+			if cause := recover(); cause != nil {
+				host.note(fmt.Errorf("crashed: %v", cause))
+			}
+		}()
+		r.read(host, &found)
+	}()
+	select {
+	case <-done:
+		s.found = found
+		return host.err
+	case <-ctx.Done():
+		if errors.Is(context.Cause(ctx), late) {
+			r.hung = done
+		}
+		return context.Cause(ctx)
+	}
+}
+
+func (p *probe) dependsOn(problem Problem) bool {
+	return slices.ContainsFunc(p.needs, func(path string) bool { return within(path, problem.Probe) })
+}
+
+// fail lists a problem for each path that an earlier one does not cover.
+func (s *Scan) fail(paths []string, err error) {
+	text := err.Error()
+	text = strings.ToValidUTF8(text[:min(len(text), maxErrorBytes)], "")
+	for _, path := range paths {
+		if !slices.ContainsFunc(s.Problems, func(p Problem) bool { return within(path, p.Probe) }) {
+			s.Problems = append(s.Problems, Problem{Probe: path, Error: text})
+		}
+	}
+}
