@@ -63,6 +63,9 @@ Name=intel0 multi0
 LinkLocalAddressing=no
 END
 
+# Tests start and stop irqbalance, and it must not move interrupts under them meanwhile.
+echo IRQBALANCE_ARGS=--interval=86400 >"$root/etc/default/irqbalance"
+
 chroot "$root" systemctl enable systemd-networkd
 chroot "$root" systemctl disable tuned irqbalance containerd
 chroot "$root" systemctl mask systemd-networkd-wait-online getty.target \
