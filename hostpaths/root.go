@@ -147,10 +147,7 @@ func (r *Root) Resolve(name string) (string, error) {
 
 // Write replaces the text of a file that exists with the value and a newline, in one write as the kernel requires.
 func (r *Root) Write(name, value string) error {
-	if r.dir == nil || r.answers != nil && r.live {
-		return pathError("write", name, ErrSnapshot)
-	}
-	return pathError("write", name, r.dir.write(name, []byte(strings.TrimSuffix(value, "\n")+"\n")))
+	return r.WriteFile(name, []byte(strings.TrimSuffix(value, "\n")+"\n"))
 }
 
 func pathError(op, name string, err error) error {

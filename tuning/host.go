@@ -4,6 +4,8 @@ import (
 	"errors"
 
 	"k8s.io/utils/cpuset"
+
+	"hostfit.dev/hostfit/hostpaths"
 )
 
 // ErrUnknown is wrapped by an error that comes from a failed probe. What depends on it stays exactly as it is.
@@ -11,6 +13,7 @@ var ErrUnknown = errors.New("unknown")
 
 // Host is the machine to tune.
 type Host struct {
+	Root      *hostpaths.Root
 	Hardware  Hardware
 	Evaluator Evaluator
 }

@@ -47,6 +47,8 @@ type Knob struct {
 	Key string `json:"key"`
 	// Profile won the knob. It is empty for a knob that is no longer wanted, and Wanted is then the original.
 	Profile string `json:"profile,omitempty"`
+	// Field is the setting that asks for it, such as "spec.cpu.governor". One setting can stand for many knobs.
+	Field string `json:"field,omitempty"`
 	// Current is the value that was last read: after the write, if there was one.
 	Current  string `json:"current"`
 	Wanted   string `json:"wanted"`

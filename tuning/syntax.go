@@ -24,10 +24,10 @@ const (
 func clean(value Value, at place) (Value, error) {
 	text, err := wholeNumbers(strings.TrimSpace(string(value)))
 	switch {
+	case value.flaw() != nil:
+		return value, value.flaw()
 	case err != nil:
 		return value, err
-	case text == null:
-		return value, errors.New(`has no value; write "" for an empty one`)
 	case len(text) > maxValueLength:
 		return value, fmt.Errorf("is longer than %d bytes", maxValueLength)
 	case strings.ContainsFunc(text, func(r rune) bool { return r != '\t' && unicode.IsControl(r) }):
@@ -88,7 +88,7 @@ func conform(value Value, syntax string) (usual Value, expected string) {
 		return unless(isList(text) || slices.Contains([]string{"all", "housekeeping", "isolated"}, text),
 			`a list such as "0-3,8", or all, housekeeping or isolated`)
 	case "nic-cpus":
-		return unless(isList(text) || slices.Contains([]string{"all", "housekeeping", "isolated", "local", "none"}, text),
+		return unless(isList(text) || slices.Contains([]string{"all", "housekeeping", "isolated", "local"}, text),
 			`a list such as "0-3,8", or local, housekeeping, isolated, all or none`)
 	case "switch":
 		return synonym(value, "on or off", "1 on true yes y", "0 off false no n")
@@ -130,6 +130,9 @@ func isList(text string) bool {
 
 // parseList bounds the numbers first, because cpuset.Parse builds every member of a range.
 func parseList(text string) (cpuset.CPUSet, error) {
+	if text == "none" {
+		return cpuset.New(), nil
+	}
 	text = strings.ReplaceAll(text, " ", "")
 	for _, number := range strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == '-' }) {
 		if n, err := strconv.Atoi(number); err != nil || n > maxCPU {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"hostfit.dev/hostfit/hostpaths"
 	"hostfit.dev/hostfit/tuning/sysctld"
 )
 
@@ -52,9 +53,9 @@ func (v *validator) maps(s Settings, field string) {
 	}
 	for i, nic := range s.NICs {
 		field := fmt.Sprintf("%s.nics[%d]", field, i)
-		checkKeys(v, nic.Rings, field+".rings", among("rx tx rx-mini rx-jumbo"))
-		checkKeys(v, nic.Channels, field+".channels", among("combined rx tx other"))
-		checkKeys(v, nic.Coalesce, field+".coalesce", among(coalesceNames))
+		checkKeys(v, nic.Rings, field+".rings", among([]string{"rx", "tx", "rx-mini", "rx-jumbo"}))
+		checkKeys(v, nic.Channels, field+".channels", among([]string{"combined", "rx", "tx", "other"}))
+		checkKeys(v, nic.Coalesce, field+".coalesce", among(hostpaths.CoalesceNames()))
 		checkKeys(v, nic.Offloads, field+".offloads", plainName)
 	}
 }
@@ -72,10 +73,10 @@ func checkKeys[V ~string](v *validator, entries map[string]V, field string, usua
 	}
 }
 
-func among(names string) func(string) (string, error) {
+func among(names []string) func(string) (string, error) {
 	return func(key string) (string, error) {
-		if !slices.Contains(strings.Fields(names), key) {
-			return key, fmt.Errorf("is not one of %s", strings.ReplaceAll(names, " ", ", "))
+		if !slices.Contains(names, key) {
+			return key, fmt.Errorf("is not one of %s", strings.Join(names, ", "))
 		}
 		return key, nil
 	}

@@ -3,6 +3,7 @@ package tuning
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"math"
 	"regexp"
 	"strconv"
@@ -21,43 +22,59 @@ type Value string
 // +kubebuilder:pruning:PreserveUnknownFields
 type Switch string
 
-// null stands for a key written without a value. Decoding keeps it so that validation can name the field.
-const null = "\x00"
+// flawed prefixes a scalar that is no knob's value: null, a boolean, a fraction, a number that may have lost digits.
+// Decoding lets it through so that validation can refuse it with the name of its field.
+const flawed = "\x00"
 
-// UnmarshalJSON takes any scalar. A number that may have lost digits is kept in a form that validation refuses.
+// exactLimit is the first whole number that a float64 cannot tell from its neighbour.
+const exactLimit = 1 << 53
+
+// UnmarshalJSON takes any scalar.
 func (v *Value) UnmarshalJSON(data []byte) error {
-	switch text := string(data); {
+	text := string(data)
+	_, notInteger := strconv.ParseInt(text, 10, 64)
+	number, notNumber := strconv.ParseFloat(text, 64)
+	switch {
 	case strings.HasPrefix(text, `"`):
 		return json.Unmarshal(data, (*string)(v))
 	case strings.HasPrefix(text, "["), strings.HasPrefix(text, "{"):
 		return errors.New("a knob's value is a number or a string, not a list or a map")
-	case text == "null":
-		*v = null
-	case text == "true":
-		*v = "1"
-	case text == "false":
-		*v = "0"
+	case notInteger == nil:
+		*v = Value(text)
+	case notNumber == nil && exact(number):
+		*v = Value(strconv.FormatFloat(number, 'f', -1, 64))
 	default:
-		*v = Value(numberText(text))
+		*v = Value(flawed + text)
 	}
 	return nil
 }
 
 // UnmarshalJSON takes any scalar.
-func (s *Switch) UnmarshalJSON(data []byte) error { return (*Value)(s).UnmarshalJSON(data) }
-
-// exactLimit is the first whole number that a float64 cannot tell from its neighbour.
-const exactLimit = 1 << 53
-
-func numberText(literal string) string {
-	if _, err := strconv.ParseInt(literal, 10, 64); err == nil {
-		return literal
+func (s *Switch) UnmarshalJSON(data []byte) error {
+	if text := string(data); text == "true" || text == "false" {
+		*s = Switch(text)
+		return nil
 	}
-	number, _ := strconv.ParseFloat(literal, 64) // JSON's grammar leaves only overflow, which gives infinity.
-	if math.Abs(number) >= exactLimit {
-		return strconv.FormatFloat(min(math.Abs(number), math.MaxFloat64), 'e', -1, 64)
+	return (*Value)(s).UnmarshalJSON(data)
+}
+
+func exact(number float64) bool { return math.Abs(number) < exactLimit && number == math.Trunc(number) }
+
+func (v Value) flaw() error {
+	switch literal, found := strings.CutPrefix(string(v), flawed); {
+	case !found:
+		return nil
+	case literal == "null":
+		return errors.New(`has no value; write "" for an empty one`)
+	case literal == "true" || literal == "false":
+		return errors.New("YAML reads this as the boolean " + literal + ": put it in quotes, or write a number")
+	default:
+		return notExact(literal)
 	}
-	return strconv.FormatFloat(number, 'f', -1, 64)
+}
+
+func notExact(literal string) error {
+	return fmt.Errorf("%.40q may have been rounded: only whole numbers within int64 are safe, so write all its digits, in quotes", literal)
 }
 
 var exponent = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b\d(\.\d+)?[eE]\+\d+\b`) })
@@ -70,8 +87,8 @@ func wholeNumbers(text string) (string, error) {
 	var err error
 	text = exponent().ReplaceAllStringFunc(text, func(literal string) string {
 		number, _ := strconv.ParseFloat(literal, 64)
-		if number >= exactLimit || number != math.Trunc(number) {
-			err = errors.New(literal + " is rounded or not whole: write all its digits, in quotes")
+		if !exact(number) {
+			err = notExact(literal)
 		}
 		return strconv.FormatFloat(number, 'f', -1, 64)
 	})

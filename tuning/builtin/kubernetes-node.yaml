@@ -11,7 +11,6 @@ spec:
     fs.inotify.max_user_instances: ">=8192"
     fs.inotify.max_user_watches: ">=1048576"
     fs.aio-max-nr: ">=1048576"
-    kernel.pid_max: ">=4194304"
     vm.max_map_count: ">=262144"
     net.core.netdev_max_backlog: ">=4096"
     # All network namespaces share one neighbour table, and packets are dropped when it is full.

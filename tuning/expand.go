@@ -1,0 +1,189 @@
+package tuning
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+
+	"hostfit.dev/hostfit/tuning/sysctld"
+)
+
+// maxKnobs bounds what one profile may set on one host, globs and devices expanded.
+const maxKnobs = 65536
+
+// want is one profile's wish for one knob.
+type want struct {
+	target
+	asked Value // As the profile states it: it may still be a bound or a list of alternatives.
+
+	profile  *candidate
+	layer    *Layer
+	field    string
+	key      string // As written, for an entry of a map.
+	optional bool
+	// held marks a knob that stays as it is, because the value or the profile cannot be relied on.
+	held bool
+	// lack says why the host has no such knob, or cannot take the value.
+	lack error
+
+	value string // What the knob should read.
+	guard Guard
+	// shares is the stronger want for the same value, whose fate is this one's too.
+	shares *want
+}
+
+// expansion turns one profile into wants, a layer at a time. Each kind of knob is one method, in its knob_*.go.
+type expansion struct {
+	*kernel
+	host    Host
+	profile *candidate
+	layer   *Layer
+	// unsure is set while the settings at hand depend on a failed probe.
+	unsure bool
+	split  *split
+	wants  []*want
+}
+
+func (x *expansion) expand() {
+	type live struct {
+		layer  *Layer
+		unsure bool
+	}
+	var layers []live
+	for i := range x.profile.Layers {
+		x.layer, x.unsure = &x.profile.Layers[i], false
+		if !slices.ContainsFunc(x.layer.When, func(c Condition) bool { return !x.holds(c.expression(), "") }) {
+			layers = append(layers, live{x.layer, x.unsure})
+			x.partition() // First, since any layer may speak of the CPUs that the last partition keeps.
+		}
+	}
+	for _, l := range layers {
+		for _, kind := range []func(){x.interrupts, x.transparentHugepages, x.ksm, x.hugepages, x.cpu, x.disks, x.nics,
+			x.units, x.moduleParameters, x.scheduler, x.sysctls, x.sysfs, x.requirements} {
+			x.layer, x.unsure = l.layer, l.unsure
+			kind()
+		}
+	}
+}
+
+// fail notes a problem with a field. One that stems from a failed probe makes the settings at hand unsure instead.
+func (x *expansion) fail(field string, err error) {
+	switch {
+	case err == nil:
+	case errors.Is(err, ErrUnknown):
+		x.unsure = true
+		if x.profile.unknown == nil {
+			x.profile.unknown = &FieldError{field, err}
+		}
+	case !x.unsure:
+		x.profile.refuse(&FieldError{field, err})
+	}
+}
+
+// holds also passes a condition that is unknown, so that the knobs behind it are found and held.
+func (x *expansion) holds(condition Expression, device string) bool {
+	result, err := x.evaluate(condition, device)
+	x.fail(condition.Field, err)
+	return result == "true" || errors.Is(err, ErrUnknown)
+}
+
+func (x *expansion) evaluate(e Expression, device string) (string, error) {
+	if x.host.Evaluator == nil {
+		return "", errors.New("there are no facts to evaluate CEL against")
+	}
+	return x.host.Evaluator.Evaluate(e, device)
+}
+
+// evaluated calls use with a block of settings whose ${CEL} has been replaced.
+func evaluated[T any](x *expansion, block T, at place, device string, use func(block T, field string)) {
+	defer func(unsure bool) { x.unsure = unsure }(x.unsure)
+	at.field = x.layer.Field + "." + at.field
+	block, _ = rewrite(block, at, func(value Value, at place) (Value, error) {
+		if !value.computed() {
+			return value, nil
+		}
+		text, err := x.evaluate(at.expression(value), device)
+		switch {
+		case err != nil:
+			text = string(value)
+		case text == "" && (at.syntax == "list" || at.syntax == "cpus" || at.syntax == "nic-cpus"):
+			text = "none" // An empty list must not read as "not set", which would mean every CPU.
+		case text != "":
+			value, err = clean(Value(text), at)
+			text = string(value)
+		}
+		x.fail(at.field, err)
+		return Value(text), nil
+	})
+	use(block, at.field)
+}
+
+// eachEntry calls use with a want, yet without a target, for each entry of a map. Globs come first and the longer ones
+// last, so that the more specific key wins.
+func eachEntry(x *expansion, entries map[string]Value, at place, use func(w want)) {
+	rank := func(key string) int {
+		if sysctld.IsGlob(key) {
+			return len(strings.TrimPrefix(key, "-"))
+		}
+		return maxValueLength
+	}
+	keys := slices.Sorted(maps.Keys(entries))
+	slices.SortStableFunc(keys, func(a, b string) int { return rank(a) - rank(b) })
+	for _, key := range keys {
+		evaluated(x, entries[key], at.index(key), "", func(value Value, field string) {
+			bare, optional := strings.CutPrefix(key, "-")
+			use(want{asked: value, field: field, key: bare, optional: optional})
+		})
+	}
+}
+
+func (x *expansion) add(w want) {
+	if len(x.wants) >= maxKnobs {
+		x.profile.refuse(&FieldError{w.field, fmt.Errorf("the profile sets more than %d knobs on this host", maxKnobs)})
+		return
+	}
+	w.profile, w.layer, w.held = x.profile, x.layer, x.unsure
+	w.optional = w.optional || x.layer.Settings.Optional
+	x.wants = append(x.wants, &w)
+}
+
+func (x *expansion) addFile(name string, w want) {
+	item := w.Item
+	w.target, w.lack = x.locate(name)
+	w.Item = item
+	x.add(w)
+}
+
+// set wants a file to hold a field's value, unless the field is not set.
+func (x *expansion) set(field, name string, value Value) {
+	if value != "" {
+		x.addFile(name, want{asked: value, field: field})
+	}
+}
+
+// addGlob wants each match of a pattern. Matches come and go with devices, so only the pattern as a whole is required.
+func (x *expansion) addGlob(pattern string, w want, excluded func(name string) bool) {
+	if x.profile.refusal != nil {
+		return
+	}
+	names, err := x.root.Glob(sysctld.Pattern(pattern))
+	x.fail(w.field, err)
+	if len(names) == 0 {
+		w.target, w.lack = file(pattern), fs.ErrNotExist
+		x.add(w)
+	}
+	w.optional = true
+	for _, name := range names {
+		if excluded == nil || !excluded(name) {
+			x.addFile(name, w)
+		}
+	}
+}
+
+// firstOf returns the first of some places for one knob that exists, or else the first.
+func (x *expansion) firstOf(names ...string) string {
+	return names[max(0, slices.IndexFunc(names, x.root.Exists))]
+}

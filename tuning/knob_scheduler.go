@@ -1,0 +1,35 @@
+package tuning
+
+import "strings"
+
+const schedulerDir = "sys/kernel/debug/sched/"
+
+// Linux 5.13 moved these knobs from sysctl to debugfs, and 6.6 renamed min_granularity_ns.
+func (x *expansion) scheduler() {
+	eachEntry(x, x.layer.Settings.Scheduler, place{field: "scheduler"}, func(w want) {
+		name, _ := schedulerName(w.key)
+		if name == "features" {
+			for flag := range strings.FieldsSeq(string(w.asked)) {
+				w.Item, w.asked = strings.TrimPrefix(flag, "NO_"), Value(flag)
+				x.addFile(x.firstOf(schedulerDir+name, "sys/kernel/debug/sched_features"), w)
+			}
+			return
+		}
+		places := []string{schedulerDir + name, sysctlDir + "kernel/sched_" + name}
+		if name == "min_granularity_ns" {
+			places = append(places, schedulerDir+"base_slice_ns")
+		} else if rest, found := strings.CutPrefix(name, "numa_balancing/"); found {
+			places = append(places, sysctlDir+"kernel/numa_balancing_"+rest)
+		}
+		x.addFile(x.firstOf(places...), w)
+	})
+}
+
+func schedulerName(key string) (string, error) {
+	for segment := range strings.SplitSeq(key, "/") {
+		if _, err := plainName(segment); err != nil {
+			return key, err
+		}
+	}
+	return strings.TrimPrefix(key, "sched_"), nil
+}

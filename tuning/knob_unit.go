@@ -1,0 +1,95 @@
+package tuning
+
+import (
+	"errors"
+	"path"
+	"regexp"
+	"strings"
+	"sync"
+)
+
+const (
+	unitStarted = "started"
+	unitStopped = "stopped"
+)
+
+func (x *expansion) units() {
+	eachEntry(x, x.layer.Settings.Units, place{field: "units", syntax: "unit"}, func(w want) {
+		if w.asked == "" {
+			return
+		}
+		w.Door = unitDoor
+		w.Name, _ = unitName(w.key)
+		x.fail(w.field, neverOf(w.target, unitGuard(w.Name)))
+		if unit, err := x.root.Unit(x.ctx, w.Name); err == nil {
+			w.Name = unit.Name // An alias is judged, and merged, as the unit that it stands for.
+			if !unit.Exists && w.asked == unitStarted {
+				w.lack = unsupported("this host has no such unit")
+			} else if unit.Exists {
+				x.fail(w.field, x.checkCasualties(w))
+			}
+		}
+		x.add(w)
+	})
+}
+
+func neverOf(t target, guard Guard) error {
+	if !guard.Never {
+		return nil
+	}
+	return (&want{target: t}).permits(guard)
+}
+
+// checkCasualties refuses a unit that would take the node's own services down with it, now or when it is restored.
+func (x *expansion) checkCasualties(w want) error {
+	casualties, err := x.root.UnitCasualties(x.ctx, w.Name)
+	for _, name := range casualties {
+		if isVital(name) {
+			return neverOf(w.target, never("systemd would stop "+name+" with it"))
+		}
+	}
+	return err
+}
+
+var unitPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w[\w:.@\\-]{0,240}$`) })
+
+func unitName(key string) (string, error) {
+	if !unitPattern().MatchString(key) {
+		return key, errors.New("is not the name of a systemd unit")
+	}
+	if anyOf(".service .socket .timer .path .target .mount .automount .swap .slice .scope .device", path.Ext(key)) {
+		return key, nil
+	}
+	return key + ".service", nil
+}
+
+func isVital(unit string) bool {
+	return anyOf("kubelet* containerd* docker* crio* cri-* k3s* k0s* rke2-* microshift snap.microk8s.* snap.k8s.* dbus* hostfit*",
+		strings.TrimSuffix(unit, path.Ext(unit)))
+}
+
+// unitGuard is as strict about starting as about stopping, since the undo of one is the other.
+func unitGuard(name string) Guard {
+	switch stem := strings.TrimSuffix(name, path.Ext(name)); {
+	case isVital(name):
+		return never("the node cannot do without it")
+	case !anyOf(".service .socket .timer .path", path.Ext(name)):
+		return never("only services, sockets, timers and paths may be started or stopped")
+	case anyOf("systemd-*reboot systemd-poweroff systemd-halt systemd-kexec systemd-exit systemd-*suspend* systemd-h*b* emergency rescue debug-shell", stem):
+		return never("it ends the system or opens a shell")
+	case anyOf("systemd-* NetworkManager network networking wicked* ssh sshd", stem):
+		return Guard{Reason: "the host's network or its basic services depend on it"}
+	}
+	return Guard{}
+}
+
+func (k *kernel) readUnit(name string) (string, error) {
+	unit, err := k.root.Unit(k.ctx, name)
+	switch {
+	case err != nil:
+		return "", err
+	case unit.Active:
+		return unitStarted, nil
+	}
+	return unitStopped, nil
+}

@@ -1,0 +1,248 @@
+package tuning
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"hostfit.dev/hostfit/hostpaths"
+)
+
+const (
+	// DefaultStateDir is where state lives below the host root.
+	DefaultStateDir = "var/lib/hostfit"
+	lockFile        = "lock"
+	stateSuffix     = ".json"
+	partialSuffix   = ".partial"
+)
+
+// ErrLocked is wrapped by [OpenStore] when another process holds the state folder.
+var ErrLocked = errors.New("another hostfit is tuning this host")
+
+// Store is the state folder: small files that are replaced whole, each with a version, a checksum and its machine.
+type Store struct {
+	root    *hostpaths.Root
+	dir     string
+	lock    *os.File // Nil in a store that only reads.
+	machine machine
+	read    func(name string) ([]byte, error)
+}
+
+// ReadStore opens the state for reading. It takes no lock and makes no folder. An empty dir means the default.
+func ReadStore(root *hostpaths.Root, dir string) (*Store, error) {
+	s := &Store{root: root, dir: dir, machine: identify(root), read: os.ReadFile}
+	if dir == "" {
+		s.dir = root.Path(withinRoot(root, DefaultStateDir))
+		// Reading through the root lets a snapshot hold the journal, and so give the same plan as its host.
+		s.read = func(name string) ([]byte, error) {
+			return root.ReadFile(path.Join(DefaultStateDir, filepath.Base(name)))
+		}
+	}
+	return s, nil
+}
+
+// withinRoot follows the links in as much of a name as exists, so that an absolute one does not lead out of the root.
+func withinRoot(root *hostpaths.Root, name string) string {
+	if resolved, err := root.Resolve(name); err == nil {
+		return resolved
+	} else if name == "." {
+		return name
+	}
+	return path.Join(withinRoot(root, path.Dir(name)), path.Base(name))
+}
+
+// OpenStore opens the state for writing, and holds its lock until Close or the end of the process.
+func OpenStore(root *hostpaths.Root, dir string) (*Store, error) {
+	if root.Archived() {
+		return nil, errors.New("a snapshot can be planned, but not applied or reverted")
+	}
+	s, err := ReadStore(root, dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.takeLock(); err != nil {
+		return nil, fmt.Errorf("state folder %s: %w", s.dir, err)
+	}
+	return s, nil
+}
+
+func (s *Store) takeLock() error {
+	if err := os.MkdirAll(s.dir, 0o755); err != nil {
+		return err
+	}
+	name := filepath.Join(s.dir, lockFile)
+	lock, err := os.OpenFile(name, os.O_RDWR|os.O_CREATE|syscall.O_NOFOLLOW, 0o600) // Whoever can open it can hold it.
+	if err != nil {
+		return err
+	}
+	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
+		if errors.Is(err, syscall.EWOULDBLOCK) {
+			holder, _ := os.ReadFile(name)
+			err = fmt.Errorf("%w: the lock is held by %.80q; stop that first", ErrLocked, strings.TrimSpace(string(holder)))
+		}
+		return errors.Join(err, lock.Close())
+	}
+	// Only a courtesy to the next comer, so a full disk does not matter here.
+	command := strings.Join(append([]string{filepath.Base(os.Args[0])}, os.Args[1:min(2, len(os.Args))]...), " ")
+	_, _ = lock.WriteAt(fmt.Appendf(nil, "%-127.127s\n", fmt.Sprintf("%s, pid %d", command, os.Getpid())), 0)
+	s.lock = lock
+	return nil
+}
+
+// Close releases the lock.
+func (s *Store) Close() error {
+	if s.lock == nil {
+		return nil
+	}
+	lock := s.lock
+	s.lock = nil
+	return lock.Close()
+}
+
+// Dir is the state folder.
+func (s *Store) Dir() string { return s.dir }
+
+// BootID changes with every boot. It is empty for a tree that has none.
+func (s *Store) BootID() string { return bootID(s.root) }
+
+func bootID(root *hostpaths.Root) string {
+	id, _ := root.Read(sysctlDir + "kernel/random/boot_id")
+	return id
+}
+
+type envelope struct {
+	Version  int             `json:"version"`
+	Machine  machine         `json:"machine"`
+	Checksum uint32          `json:"checksum"`
+	Data     json.RawMessage `json:"data"`
+}
+
+// Load reads the named state into v. It leaves v alone if there is none, or if it was saved on another machine. A
+// damaged file, or one of a later version, is an error.
+func (s *Store) Load(name string, version int, v any) error {
+	name = filepath.Join(s.dir, name+stateSuffix)
+	content, err := s.read(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	var stored envelope
+	err = json.Unmarshal(content, &stored)
+	switch {
+	case err != nil:
+	case stored.Version > version:
+		return fmt.Errorf("%s has format version %d and this hostfit knows %d: use the newer hostfit that wrote it", name, stored.Version, version)
+	case stored.Version < 1 || len(stored.Data) == 0 || stored.Checksum != crc32.ChecksumIEEE(stored.Data):
+		err = errors.New("its checksum does not match")
+	case !s.machine.is(stored.Machine):
+		return nil
+	default:
+		err = json.Unmarshal(stored.Data, v)
+	}
+	if err != nil {
+		return fmt.Errorf("%s is damaged (%w): restore it, or move it away to start afresh without what it held", name, err)
+	}
+	return nil
+}
+
+// Save replaces the named state. When it returns the new state is on disk, and a crash leaves the old or the new.
+func (s *Store) Save(name string, version int, v any) error {
+	if s.lock == nil {
+		return errors.New("the state folder is not open for writing")
+	}
+	data, err := json.Marshal(v)
+	if err != nil {
+		return err
+	}
+	content, err := json.Marshal(envelope{Version: version, Machine: s.machine, Checksum: crc32.ChecksumIEEE(data), Data: data})
+	if err != nil {
+		return err
+	}
+	name = filepath.Join(s.dir, name+stateSuffix)
+	if err := replaceFile(name, append(content, '\n')); err != nil {
+		return fmt.Errorf("saving %s: %w", name, err)
+	}
+	return nil
+}
+
+func replaceFile(name string, content []byte) error {
+	partial, err := os.OpenFile(name+partialSuffix, os.O_WRONLY|os.O_CREATE|os.O_TRUNC|syscall.O_NOFOLLOW, 0o644)
+	if err != nil {
+		return err
+	}
+	_, err = partial.Write(content)
+	if err = errors.Join(err, partial.Sync(), partial.Close()); err == nil {
+		err = os.Rename(partial.Name(), name)
+	}
+	if err != nil {
+		return errors.Join(err, os.Remove(partial.Name()))
+	}
+	dir, err := os.Open(filepath.Dir(name))
+	if err != nil {
+		return err
+	}
+	return errors.Join(dir.Sync(), dir.Close())
+}
+
+// Clear removes all saved state. Revert first: the originals go with it.
+func (s *Store) Clear() error {
+	if s.lock == nil {
+		return errors.New("the state folder is not open for writing")
+	}
+	files, err := os.ReadDir(s.dir)
+	for _, file := range files {
+		name := filepath.Join(s.dir, file.Name())
+		if strings.HasSuffix(name, stateSuffix+partialSuffix) || strings.HasSuffix(name, stateSuffix) && isState(name) {
+			err = errors.Join(err, os.Remove(name))
+		}
+	}
+	return err
+}
+
+// isState keeps Clear off other people's files, should the state folder be a shared one.
+func isState(name string) bool {
+	var stored envelope
+	content, err := os.ReadFile(name)
+	return err == nil && json.Unmarshal(content, &stored) == nil && stored.Checksum == crc32.ChecksumIEEE(stored.Data) && stored.Version > 0
+}
+
+// machine tells a host from a clone of its disk. Cloned images often keep their machine-id, so the firmware's UUID
+// counts as well. Both are hashed, since both are meant to be private.
+type machine struct {
+	ID   string `json:"id,omitempty"`
+	UUID string `json:"uuid,omitempty"`
+	Boot string `json:"boot,omitempty"`
+}
+
+func identify(root *hostpaths.Root) machine {
+	hashed := func(name string) string {
+		id, _ := root.Read(name)
+		if id == "" {
+			return ""
+		}
+		sum := sha256.Sum256([]byte("hostfit " + strings.ToLower(id)))
+		return hex.EncodeToString(sum[:12])
+	}
+	m := machine{ID: hashed("etc/machine-id"), UUID: hashed("sys/class/dmi/id/product_uuid")}
+	if root.Live() {
+		m.Boot = bootID(root)
+	}
+	return m
+}
+
+// is compares what both sides know, because a container or an ordinary user may not see every ID. The same running
+// kernel is the same machine whatever happened to its IDs.
+func (m machine) is(other machine) bool {
+	agree := func(a, b string) bool { return a == "" || b == "" || a == b }
+	return m.Boot != "" && m.Boot == other.Boot || agree(m.ID, other.ID) && agree(m.UUID, other.UUID)
+}
