@@ -33,6 +33,25 @@ func UnitGuard(name string) Guard {
 	return guardOf(target{Door: unitDoor, Name: name}, "")
 }
 
+// ModuleParameterGuard is like [SysctlGuard] for MODULE.PARAMETER.
+func ModuleParameterGuard(key, value string) Guard {
+	name, _ := moduleParameterPath(strings.TrimPrefix(key, "-"))
+	return SysfsGuard(name, value)
+}
+
+// NICGuard is the guard on the first of an entry's settings that has one.
+func NICGuard(nic NIC) Guard {
+	switch {
+	case nic.MTU != "":
+		return Guard{Reason: resetsLink, Name: "nics.mtu"}
+	case len(nic.Rings) > 0:
+		return Guard{Reason: resetsLink, Name: "nics.rings"}
+	case len(nic.Channels) > 0:
+		return Guard{Reason: resetsLink, Name: "nics.channels"}
+	}
+	return Guard{}
+}
+
 func never(reason string) Guard { return Guard{Reason: reason, Never: true} }
 
 const (

@@ -137,7 +137,8 @@ func (r *resolver) add(includes []string, settings Settings, at scope) error {
 		}
 	}
 	settings, err := validate(settings, at.field)
-	if err != nil || isEmpty(settings) {
+	// An empty part keeps its condition, which may refuse the profile through require().
+	if err != nil || isEmpty(settings) && len(at.when) == 0 {
 		return err
 	}
 	settings.Optional = settings.Optional || at.builtin

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"hostfit.dev/hostfit/tuning/plaintext"
 )
 
 // maxProblems is how many errors one file may give before the rest of it is left unread.
@@ -17,16 +17,10 @@ const maxProblems = 20
 
 // Parse returns the objects in the contents of one file. An error in one document does not hide the others.
 func Parse(file string, data []byte) ([]Document, error) {
-	if len(data) > MaxFileSize {
-		return nil, fmt.Errorf("%s: larger than %d MiB", file, MaxFileSize>>20)
-	}
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	text, err := plaintext.Decode(file, data, MaxFileSize)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", file, err)
+		return nil, err
 	}
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data))
-	text = strings.ReplaceAll(text, "\n\ufeff", "\n") // Concatenated files have a mark in mid-text.
-
 	p := parser{file: file, budget: aliasAllowance + aliasGrowth*len(text)}
 	for _, piece := range split(text) {
 		if len(p.problems) >= maxProblems {

@@ -1,7 +1,7 @@
 // Package manifest reads files of Kubernetes objects. A file means here what it means to `kubectl apply`, or is
 // refused with the cause, and every object remembers its lines so that later errors can point at them.
 //
-// It knows no kind but List, and imports only tuning, for FieldError.
+// It knows no kind but List, and imports only tuning, for FieldError, and plaintext.
 package manifest
 
 import (
@@ -11,6 +11,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"hostfit.dev/hostfit/tuning/plaintext"
 )
 
 // MaxFileSize is the most that is read from one file or from standard input.
@@ -68,7 +70,7 @@ func readFile(path string) ([]Document, error) {
 }
 
 func readStream(name string, stream io.Reader) ([]Document, error) {
-	data, err := io.ReadAll(io.LimitReader(stream, MaxFileSize+1))
+	data, err := plaintext.Read(stream, MaxFileSize)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}

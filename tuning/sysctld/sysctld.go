@@ -1,5 +1,5 @@
 // Package sysctld reads sysctl.conf files and sysctl.d folders by the rules of sysctl.d(5). It touches no knob and
-// imports nothing else of hostfit.
+// imports only plaintext.
 package sysctld
 
 import (
@@ -10,8 +10,7 @@ import (
 	"sync"
 	"unicode"
 
-	unicodetext "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"hostfit.dev/hostfit/tuning/plaintext"
 )
 
 // MaxFileSize is the most that Parse reads.
@@ -33,18 +32,15 @@ func (e Entry) Place() string { return fmt.Sprintf("%s:%d", e.File, e.Line) }
 
 // Parse returns the entries of one file in order, along with an error for each line that it cannot read.
 func Parse(file string, data []byte) ([]Entry, error) {
-	if len(data) > MaxFileSize {
-		return nil, fmt.Errorf("%s: larger than %d bytes", file, MaxFileSize)
-	}
-	data, _, err := transform.Bytes(unicodetext.BOMOverride(transform.Nop), data)
+	text, err := plaintext.Decode(file, data, MaxFileSize)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", file, err)
+		return nil, err
 	}
 	const maxProblems = 20
 	var entries []Entry
 	var problems []error
-	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)), "\n") {
-		line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff")) // Concatenated files have a mark in mid-text.
+	for i, line := range strings.Split(text, "\n") {
+		line = strings.TrimSpace(line)
 		if line == "" || line[0] == '#' || line[0] == ';' {
 			continue
 		}

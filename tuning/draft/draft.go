@@ -1,0 +1,108 @@
+// Package draft is what the readers of other tools' files share: a list of knobs in the order in which that tool would
+// write them, and a list of what could not be carried over. Build turns the two into a profile's spec.
+//
+// It may import tuning and sysctld, and touches no host.
+package draft
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"hostfit.dev/hostfit/tuning"
+)
+
+// MaxKnobs is the most that one draft may set.
+const MaxKnobs = 4096
+
+// Place is a line of a file.
+type Place struct {
+	File string
+	Line int
+}
+
+func (p Place) String() string {
+	if p.Line == 0 {
+		return p.File
+	}
+	return fmt.Sprintf("%s:%d", p.File, p.Line)
+}
+
+// Errorf is an error at this place.
+func (p Place) Errorf(format string, args ...any) error {
+	return fmt.Errorf("%s: %w", p, fmt.Errorf(format, args...))
+}
+
+// Origin is where something came from, and what it was called there.
+type Origin struct {
+	Place
+
+	What string
+}
+
+// Loss is something that was not carried over.
+type Loss struct {
+	Origin
+
+	Reason string
+}
+
+func (l Loss) String() string { return fmt.Sprintf("%s: %.200s: %s", l.Place, l.What, l.Reason) }
+
+// Knob is one assignment.
+type Knob struct {
+	Origin
+
+	// When lists CEL conditions that must all hold.
+	When []string
+	// Settings sets one value, unless Whole is set.
+	Settings tuning.Settings
+	// Whole makes this a part by itself, which is not looked into: a built-in profile, a piece of one, or a bare condition.
+	Whole   bool
+	Include []string
+}
+
+// Draft is a profile in the making. A later knob overrides an earlier one.
+type Draft struct {
+	Knobs  []Knob
+	Losses []Loss
+}
+
+// Lose lists something that cannot be carried over.
+func (d *Draft) Lose(origin Origin, reason string) {
+	d.Losses = append(d.Losses, Loss{origin, reason})
+}
+
+// Build returns a valid spec and all losses by file and line. A knob that hostfit would refuse becomes a loss, and so
+// does a guarded one that allowUnsafe does not name.
+func (d Draft) Build(allowUnsafe []string) (tuning.Spec, []Loss, error) {
+	if len(d.Knobs) > MaxKnobs {
+		return tuning.Spec{}, nil, d.Knobs[MaxKnobs].Errorf("a profile may set at most %d knobs", MaxKnobs)
+	}
+	d.Losses = slices.Clone(d.Losses)
+	var parts layout
+	var allowed []string
+	for _, knob := range d.Knobs {
+		guard, err := knob.Check(allowUnsafe)
+		if err != nil {
+			d.Lose(knob.Origin, err.Error())
+			continue
+		}
+		if guard != "" {
+			allowed = append(allowed, guard)
+		}
+		if err := parts.add(knob); err != nil {
+			return tuning.Spec{}, nil, knob.Errorf("%w", err)
+		}
+	}
+	spec := parts.spec()
+	spec.AllowUnsafe = slices.Compact(slices.Sorted(slices.Values(allowed)))
+	slices.SortFunc(d.Losses, func(a, b Loss) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.What, b.What), cmp.Compare(a.Reason, b.Reason))
+	})
+	return spec, slices.Compact(d.Losses), nil
+}
+
+// Literal is a value in which nothing is taken for CEL.
+func Literal(text string) tuning.Value { return tuning.Value(strings.ReplaceAll(text, "${", "$${")) }

@@ -1,0 +1,132 @@
+package tuned
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"hostfit.dev/hostfit/tuning"
+	"hostfit.dev/hostfit/tuning/draft"
+)
+
+// builtin is one of hostfit's profiles, standing in for TuneD's of the same name.
+type builtin struct {
+	draft.Origin
+
+	name string
+	// dropped lists, by section, the options that later profiles take away. "*" is all of them.
+	dropped map[string][]string
+}
+
+func (r *run) includeBuiltin(name string, origin draft.Origin) {
+	if !slices.ContainsFunc(r.builtins, func(b *builtin) bool { return b.name == name }) {
+		r.builtins = append(r.builtins, &builtin{Origin: origin, name: name, dropped: map[string][]string{}})
+	}
+}
+
+func (r *run) editBuiltins(section string, all bool, keys []string) {
+	if all {
+		keys = []string{"*"}
+	}
+	for _, b := range r.builtins {
+		for _, key := range keys {
+			if key != "" {
+				b.dropped[section] = append(b.dropped[section], key)
+			}
+		}
+	}
+}
+
+// assemble puts the knobs of sections between the built-in profiles, in the order of the includes.
+func (r *run) assemble() error {
+	requirements := r.Knobs
+	r.Knobs = r.settings[0]
+	for i, b := range r.builtins {
+		knobs, err := b.knobs()
+		if err != nil {
+			return err
+		}
+		r.Knobs = slices.Concat(r.Knobs, knobs, r.settings[i+1])
+	}
+	r.Knobs = append(r.Knobs, requirements...)
+	return nil
+}
+
+// knobs includes the profile by name. If something is taken away from it, which an include cannot do, it is written out.
+func (b *builtin) knobs() ([]draft.Knob, error) {
+	if len(b.dropped) == 0 {
+		return []draft.Knob{{Origin: b.Origin, Whole: true, Include: []string{b.name}}}, nil
+	}
+	profile, err := tuning.Resolve(b.name, nil)
+	if err != nil {
+		return nil, err
+	}
+	var knobs []draft.Knob
+	for _, layer := range profile.Layers {
+		knob := draft.Knob{Origin: b.Origin, Whole: true, Settings: layer.Settings}
+		for _, condition := range layer.When {
+			knob.When = append(knob.When, "("+condition.Text+")")
+		}
+		b.strip(&knob.Settings)
+		knobs = append(knobs, knob)
+	}
+	return knobs, nil
+}
+
+func (b *builtin) drops(section, key string) bool {
+	return slices.Contains(b.dropped[section], "*") || slices.Contains(b.dropped[section], key)
+}
+
+func (b *builtin) strip(s *tuning.Settings) {
+	maps.DeleteFunc(s.Sysctl, func(key string, _ tuning.Value) bool {
+		key = strings.TrimPrefix(key, "-")
+		// Newer profiles set the dirty limits in [vm], where "dirty_bytes" stands for the ratio too.
+		inVM := strings.Replace(strings.TrimPrefix(key, "vm."), "_ratio", "_bytes", 1)
+		return b.drops("sysctl", key) || strings.HasPrefix(inVM, "dirty_") && slices.Contains(b.dropped["vm"], inVM)
+	})
+	maps.DeleteFunc(s.Sysfs, func(key string, _ tuning.Value) bool { return b.drops("sysfs", key) })
+	maps.DeleteFunc(s.Scheduler, func(key string, _ tuning.Value) bool { return b.drops("scheduler", "sched_"+key) })
+	if b.drops("bootloader", "*") {
+		s.KernelArguments = nil
+	}
+	if b.drops("vm", "transparent_hugepages") {
+		s.TransparentHugepages = nil
+	}
+	if b.drops("scheduler", "isolated_cores") {
+		s.Partition = nil
+	}
+	for key, field := range cpuFields() {
+		if s.CPU != nil && b.drops("cpu", key) {
+			*field(s.CPU) = ""
+		}
+	}
+	for key, field := range diskFields() {
+		for i := range s.Disks {
+			if b.drops("disk", key) {
+				*field(&s.Disks[i]) = ""
+			}
+		}
+	}
+}
+
+// adaptBuiltins does to the built-in profiles what the merged sections and variables would do to TuneD's.
+func (r *run) adaptBuiltins() error {
+	for _, u := range r.units {
+		if !u.enabled {
+			r.editBuiltins(u.name, true, nil)
+			continue
+		}
+		for _, key := range []string{"devices", "cpuinfo_regex", "uname_regex"} {
+			if o := u.control[key]; o.builtins > 0 && o.value != "*" && slices.Contains([]string{"cpu", "disk", "sysctl", "vm"}, u.name) {
+				r.Lose(u.origin(o), "it narrows this section's own options, but not those of the built-in profile "+r.builtins[0].name)
+			}
+		}
+	}
+	i := slices.IndexFunc(r.builtins, func(b *builtin) bool { return b.name == "cpu-partitioning" })
+	if _, defined := r.variables["isolated_cores"]; i < 0 || !defined {
+		return nil
+	}
+	scheduler := &unit{Place: r.builtins[i].Place, name: "scheduler", plugin: "scheduler", options: options{}}
+	scheduler.options.set(option{Place: scheduler.Place, key: "isolated_cores", value: "${isolated_cores}", builtins: i + 1})
+	return (&instance{run: r, unit: scheduler}).translateOptions()
+}

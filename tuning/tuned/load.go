@@ -1,0 +1,257 @@
+package tuned
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"hostfit.dev/hostfit/tuning"
+	"hostfit.dev/hostfit/tuning/draft"
+)
+
+// run is one reading of a profile, for hosts that give one set of answers.
+type run struct {
+	*explorer
+	Profile
+
+	answers []answer
+	// loaded lists the profiles read so far, and chain those whose includes are being read.
+	loaded, chain []Source
+	includes      int
+	builtins      []*builtin
+	units         map[string]*unit
+	// definitions are the merged [variables] sections, and variables their values.
+	definitions options
+	variables   map[string]text
+	// sequence numbers sections and options across files.
+	sequence int
+	// settings are the knobs from sections, by the number of built-in profiles that they override.
+	settings map[int][]draft.Knob
+}
+
+func newRun(e *explorer, given []answer) *run {
+	return &run{
+		explorer: e, answers: slices.Clone(given),
+		units: map[string]*unit{}, definitions: options{}, variables: map[string]text{}, settings: map[int][]draft.Knob{},
+	}
+}
+
+func (r *run) read() (Profile, error) {
+	for _, step := range []func(*run) error{(*run).defineGiven, r.start, (*run).defineAll, (*run).translate, (*run).assemble} {
+		if err := step(r); err != nil {
+			return Profile{}, err
+		}
+	}
+	return r.Profile, nil
+}
+
+// load merges a profile after those that it includes.
+func (r *run) load(source Source) error {
+	if r.expanded += len(source.Text); r.cases > maxCases || r.expanded > maxExpansion {
+		return source.Errorf("too much to work out: the limits are %d kinds of host and %d MiB of text", maxCases, maxExpansion>>20)
+	}
+	sections, err := parse(source)
+	if err != nil {
+		return err
+	}
+	if stray := sections[0].options.inOrder(); len(stray) > 0 {
+		return stray[0].Errorf("%.60q stands before the first [SECTION]", stray[0].key)
+	}
+	r.loaded, r.chain = append(r.loaded, source), append(r.chain, source)
+	if i := slices.IndexFunc(sections, func(s *section) bool { return s.name == "main" }); i >= 0 {
+		if err := r.main(sections[i], source.Dir); err != nil {
+			return err
+		}
+		sections = slices.Delete(sections, i, i+1)
+	}
+	r.chain = r.chain[:len(r.chain)-1]
+	for _, section := range sections[1:] {
+		if err := r.merge(section, source.Dir); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *run) main(main *section, dir string) error {
+	known := []string{"include", "summary", "description"}
+	for _, o := range main.options.inOrder() {
+		if err := checkCase(o.Place, o.key, known); err != nil {
+			return err
+		}
+		if !slices.Contains(known, o.key) {
+			r.Lose(draft.Origin{Place: o.Place, What: "[main] " + o.key}, unknownOption)
+		}
+	}
+	include := main.options["include"]
+	include.dir = dir
+	names, err := r.expand(include)
+	if err = cmp.Or(err, names.undefined()); err != nil {
+		return err
+	}
+	for _, field := range names.split(",; \t") {
+		name, err := field.constant()
+		if err != nil {
+			r.Lose(draft.Origin{Place: include.Place, What: "include"}, err.Error())
+		} else if err := r.include(name, include.Place); err != nil {
+			return err
+		}
+	}
+	r.Summary = main.options["summary"].value
+	return nil
+}
+
+// include loads the strongest profile of a name that is not loaded yet, which is how a profile builds on the one whose
+// name it takes. With a leading "-" there need be none.
+func (r *run) include(name string, at draft.Place) error {
+	if r.includes++; r.includes > maxIncludes {
+		return at.Errorf("more than %d includes in all", maxIncludes)
+	}
+	name, optional := strings.CutPrefix(name, "-")
+	sources, err := r.library.find(name)
+	if err != nil {
+		return err
+	}
+	cycle := -1
+	for _, source := range sources {
+		if !slices.ContainsFunc(r.loaded, source.sameAs) {
+			if used := r.library.Used; used != nil {
+				used.Includes[name] = true
+			}
+			return r.load(source)
+		}
+		cycle = max(cycle, slices.IndexFunc(r.chain, source.sameAs))
+	}
+	origin := draft.Origin{Place: at, What: "profile " + name}
+	_, isBuiltin := tuning.Builtin(name)
+	switch wanted := len(sources) == 0 || cycle >= 0 && cycle == len(r.chain)-1; {
+	case wanted && isBuiltin:
+		r.includeBuiltin(name, origin)
+	case wanted && slices.Contains([]string{"openshift", "openshift-node", "openshift-control-plane"}, name):
+		r.Lose(origin, "it comes with TuneD and was not given: name a folder of TuneD's profiles with --tuned-dir")
+	case cycle >= 0:
+		return at.Errorf("include cycle: %s -> %s", chainOf(r.chain[cycle:]), name)
+	case len(sources) == 0 && !optional:
+		return &refusal{origin, "it is neither among the given profiles nor built in: name its folder of profiles with --tuned-dir"}
+	}
+	return nil
+}
+
+func chainOf(sources []Source) string {
+	var names []string
+	for _, source := range sources {
+		if source.Dir == "" {
+			names = append(names, source.Place.String())
+		} else {
+			names = append(names, source.File)
+		}
+	}
+	return strings.Join(names, " -> ")
+}
+
+// unit is a section after merging: one instance of a plug-in.
+type unit struct {
+	draft.Place
+
+	name, plugin string
+	order        int
+	enabled      bool
+	// control holds the options that every plug-in has, and options the plug-in's own.
+	control, options options
+}
+
+func controlKeys() []string {
+	return strings.Fields("type enabled replace prepend drop priority devices devices_udev_regex cpuinfo_regex uname_regex")
+}
+
+// merge lays a section over the earlier one of its name.
+func (r *run) merge(s *section, dir string) error {
+	next, err := r.newUnit(s, dir)
+	if err != nil {
+		return err
+	}
+	replace, err := next.flag("replace", false)
+	if err != nil {
+		return err
+	}
+	if next.plugin == "variables" {
+		return r.mergeVariables(next, replace)
+	}
+	dropped := regexp.MustCompile(`\s*[,;]\s*`).Split(next.control["drop"].value, -1)
+	r.editBuiltins(s.name, replace, dropped)
+	if before := r.units[s.name]; before != nil {
+		next.order = before.order
+		if !replace {
+			// Unlike the other control options, these start afresh in each profile.
+			delete(before.control, "devices")
+			maps.Copy(before.control, next.control)
+			for _, key := range dropped {
+				delete(before.options, key)
+			}
+			if script, found := before.options["script"]; found && next.options["script"].key != "" {
+				r.Lose(before.origin(script), noScripts) // Scripts add up.
+			}
+			for _, o := range next.options {
+				before.options.set(o)
+			}
+			next.control, next.options = before.control, before.options
+		}
+	}
+	r.units[s.name] = next
+	return nil
+}
+
+func (r *run) newUnit(s *section, dir string) (*unit, error) {
+	r.sequence++
+	u := &unit{Place: s.Place, name: s.name, order: r.sequence, control: options{}, options: options{}}
+	u.plugin = cmp.Or(s.options["type"].value, s.name)
+	if err := checkCase(s.Place, u.plugin, append(slices.Collect(maps.Keys(plugins())), "main", "variables")); err != nil {
+		return nil, err
+	}
+	control := controlKeys()
+	for _, o := range s.options.inOrder() {
+		r.sequence++
+		o.order, o.dir, o.builtins = r.sequence, dir, len(r.builtins)
+		if slices.Contains(control, o.key) {
+			u.control.set(o)
+			continue
+		}
+		if err := checkCase(o.Place, o.key, control); err != nil && u.plugin != "variables" {
+			return nil, err
+		}
+		u.options.set(o)
+	}
+	var err error
+	u.enabled, err = u.flag("enabled", true)
+	return u, err
+}
+
+// flag refuses a word that means yes to people and no to TuneD.
+func (u *unit) flag(key string, otherwise bool) (bool, error) {
+	o, set := u.control[key]
+	switch {
+	case !set:
+		return otherwise, nil
+	case slices.Contains([]string{"true", "True", "1"}, o.value):
+		return true, nil
+	case slices.Contains([]string{"false", "0", "no", "n", "off"}, strings.ToLower(o.value)):
+		return false, nil
+	}
+	return false, o.Errorf("TuneD reads %s=%.20s as false: write true or false", key, o.value)
+}
+
+func (u *unit) origin(o option) draft.Origin {
+	return draft.Origin{Place: o.Place, What: strings.TrimSpace(fmt.Sprintf("[%s] %s", u.name, o.key))}
+}
+
+// checkCase refuses a name that TuneD ignores only for its letter case or its spaces. To read it as meant would tune
+// what was never tuned.
+func checkCase(at draft.Place, name string, known []string) error {
+	if usual := strings.ToLower(strings.TrimSpace(name)); usual != name && slices.Contains(known, usual) {
+		return at.Errorf("TuneD ignores %q: it knows only the spelling %q", name, usual)
+	}
+	return nil
+}

@@ -1,0 +1,56 @@
+package tuned
+
+import (
+	"sync"
+
+	"hostfit.dev/hostfit/tuning"
+)
+
+// Reasons that several options share.
+const (
+	noScripts     = "hostfit runs no scripts"
+	unknownOption = "TuneD has no such option, and ignores it too"
+	desktop       = "hostfit does not manage the power of desktop and laptop hardware"
+	noDynamic     = "hostfit does not retune by load"
+	noProcesses   = "hostfit does not move or reprioritise processes"
+	noBootLoader  = "hostfit does not edit the boot loader or the initrd"
+)
+
+// plugins lists every plug-in of TuneD's.
+var plugins = sync.OnceValue(func() map[string]plugin {
+	lost := func(reason string) plugin { return plugin{otherwise: lose(reason)} }
+	return map[string]plugin{
+		"sysctl":     {otherwise: setSysctl},
+		"sysfs":      {otherwise: setSysfs},
+		"vm":         vmPlugin(),
+		"cpu":        cpuPlugin(),
+		"disk":       diskPlugin(),
+		"net":        netPlugin(),
+		"scheduler":  schedulerPlugin(),
+		"bootloader": {otherwise: setBootloader},
+		"modules":    {otherwise: setModule},
+		"service":    {otherwise: setService},
+		"selinux":    {options: map[string]handler{"avc_cache_threshold": sysfsFile("/sys/fs/selinux/avc/cache_threshold")}},
+		"uncore":     {options: map[string]handler{"min_freq_khz": setUncore, "max_freq_khz": setUncore}},
+
+		"script":     lost(noScripts),
+		"irq":        lost("hostfit places interrupts by partition or by NIC, not by number"),
+		"irqbalance": lost("hostfit does not configure irqbalance; `units: {irqbalance: stopped}` keeps it from moving interrupts"),
+		"systemd":    lost("hostfit does not edit systemd's configuration; the kernel argument systemd.cpu_affinity does the same"),
+		"mounts":     lost("hostfit does not remount file systems"),
+		"rtentsk":    {bare: "hostfit holds no socket open to keep network time stamps enabled"},
+		"eeepc_she":  {bare: desktop, otherwise: lose(desktop)},
+		"acpi":       lost(desktop),
+		"audio":      lost(desktop),
+		"scsi_host":  lost(desktop),
+		"usb":        lost(desktop),
+		"video":      lost(desktop),
+	}
+})
+
+func sysfsFile(path string) handler {
+	return func(in *instance, value text) error {
+		in.set(tuning.Settings{Sysfs: map[string]tuning.Value{path: setting(value)}})
+		return nil
+	}
+}
