@@ -124,7 +124,9 @@ func hostTree(files memory) (memory, error) {
 			return nil, fmt.Errorf("link %q to %q %w", name, n.target, errOutside)
 		}
 	}
-	isHost := func(dir string) bool { return files[path.Join(dir, "sys")] != nil || files[path.Join(dir, "proc")] != nil }
+	isHost := func(dir string) bool {
+		return files[path.Join(dir, "sys")] != nil || files[path.Join(dir, "proc")] != nil
+	}
 	if isHost(".") {
 		return files, nil
 	}

@@ -94,6 +94,16 @@ func (d *directory) open(name string, flags int) (int, error) {
 	return uninterrupted(func() (int, error) { return unix.Openat(d.root(), resolved, flags|unix.O_NOFOLLOW, 0) })
 }
 
+// staysInside reports whether an ordinary open of a name is sure not to leave the root on its way.
+func (d *directory) staysInside(name string) bool {
+	how := unix.OpenHow{Flags: unix.O_PATH | unix.O_CLOEXEC, Resolve: unix.RESOLVE_BENEATH}
+	fd, err := unix.Openat2(d.root(), name, &how)
+	if err != nil {
+		return errors.Is(err, unix.ENOENT)
+	}
+	return unix.Close(fd) == nil
+}
+
 func (d *directory) readFile(name string) ([]byte, error) {
 	buf := buffers.Get().(*buffer)
 	defer buffers.Put(buf)

@@ -43,6 +43,8 @@ func Ask[T any](r *Root, question string, ask func() (T, error)) (T, error) {
 	switch {
 	case !ok:
 		return value, ErrNotLive
+	case kept.Error == ErrNoSystemd.Error():
+		return value, ErrNoSystemd
 	case kept.Error != "":
 		return value, replayedError{kept.Error, kept.Errno}
 	}

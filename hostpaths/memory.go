@@ -82,19 +82,6 @@ func (m memory) list(dir string) ([]string, error) {
 
 func (m memory) links(dir string) ([]Link, error) { return linksByStep(m, dir) }
 
-// linksByStep is tree.links for a tree that has no quicker way.
-func linksByStep(t tree, dir string) ([]Link, error) {
-	dir, err := resolve(t, dir)
-	if err != nil {
-		return nil, err
-	}
-	names, err := t.list(dir)
-	if err != nil {
-		return nil, err
-	}
-	return linksOf(names, func(name string) (string, error) { return t.step(path.Join(dir, name)) })
-}
-
 func (m memory) mode(name string) (fs.FileMode, error) {
 	n, err := m.find(name)
 	if err != nil {
@@ -103,13 +90,7 @@ func (m memory) mode(name string) (fs.FileMode, error) {
 	return n.mode, nil
 }
 
-func (m memory) readlink(name string) (string, error) {
-	name, err := resolveParent(m, name)
-	if err != nil {
-		return "", err
-	}
-	return m.step(name)
-}
+func (m memory) readlink(name string) (string, error) { return readlinkByStep(m, name) }
 
 func (m memory) step(name string) (string, error) {
 	switch n := m[name]; {

@@ -72,3 +72,24 @@ func linksOf(names []string, readlink func(name string) (string, error)) ([]Link
 	}
 	return links, nil
 }
+
+// linksByStep is tree.links for a tree that has no quicker way.
+func linksByStep(t tree, dir string) ([]Link, error) {
+	dir, err := resolve(t, dir)
+	if err != nil {
+		return nil, err
+	}
+	names, err := t.list(dir)
+	if err != nil {
+		return nil, err
+	}
+	return linksOf(names, func(name string) (string, error) { return t.step(path.Join(dir, name)) })
+}
+
+func readlinkByStep(t tree, name string) (string, error) {
+	name, err := resolveParent(t, name)
+	if err != nil {
+		return "", err
+	}
+	return t.step(name)
+}

@@ -150,6 +150,11 @@ func (r *Root) Write(name, value string) error {
 	return r.WriteFile(name, []byte(strings.TrimSuffix(value, "\n")+"\n"))
 }
 
+func (r *Root) recording() bool {
+	_, ok := r.tree.(*recorder)
+	return ok
+}
+
 func pathError(op, name string, err error) error {
 	if err == nil {
 		return nil

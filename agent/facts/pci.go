@@ -1,0 +1,92 @@
+package facts
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const pciDir = "sys/bus/pci/devices"
+
+// function is a PCI function and its place in sysfs.
+type function struct {
+	PCIDevice
+	dir     string
+	virtual bool
+}
+
+func readPCI(host *reader, f *findings) {
+	f.PCI, f.functions = []PCIDevice{}, map[string]function{}
+	vfs := map[string]int{}
+	for _, entry := range host.devices(pciDir) {
+		// A fault in one device must not hide the next one's, nor be taken for it.
+		own := &reader{ctx: host.ctx, root: host.root}
+		if parent := own.linkName(entry.dir + "/physfn"); parent != "" {
+			f.functions[entry.name] = function{virtual: true}
+			vfs[parent]++
+		} else if fn, ok := readFunction(own, entry.name, entry.dir); ok {
+			f.PCI = append(f.PCI, fn.PCIDevice)
+			if own.err == nil {
+				f.functions[entry.name] = fn
+			}
+		}
+		host.note(own.err)
+	}
+	for i := range f.PCI {
+		device := &f.PCI[i]
+		device.VFs = vfs[device.Address]
+		if fn, ok := f.functions[device.Address]; ok {
+			fn.VFs = device.VFs
+			f.functions[device.Address] = fn
+		}
+	}
+	// A domain may have more than four digits.
+	slices.SortStableFunc(f.PCI, func(a, b PCIDevice) int { return cmp.Compare(len(a.Address), len(b.Address)) })
+}
+
+// readFunction reads only what the kernel has in memory, and so wakes no device. It gives false for one that has gone.
+func readFunction(host *reader, address, dir string) (function, bool) {
+	id := func(name string, digits int) string { return hexID(host, dir+"/"+name, digits) }
+	device := PCIDevice{
+		Address: printable(address), Vendor: id("vendor", 4), Device: id("device", 4), Class: id("class", 6),
+		SubsystemVendor: id("subsystem_vendor", 4), SubsystemDevice: id("subsystem_device", 4),
+		Driver:     host.linkName(dir + "/driver"),
+		NUMANode:   max(NoNUMANode, host.number(dir+"/numa_node", NoNUMANode)),
+		PCIeRoot:   pcieRoot(dir),
+		IOMMUGroup: host.linkName(dir + "/iommu_group"),
+		MaxVFs:     host.number(dir+"/sriov_totalvfs", 0),
+	}
+	if device.Vendor == "" || device.Device == "" || device.Class == "" {
+		if !host.exists(dir) {
+			return function{}, false
+		}
+		host.note(errors.New(dir + " lacks its vendor, device or class"))
+	}
+	// The last two digits are the programming interface.
+	device.Class = device.Class[:min(4, len(device.Class))]
+	return function{PCIDevice: device, dir: dir}, true
+}
+
+// hexID reads an ID such as "0x10de", and gives "" when there is none.
+func hexID(host *reader, name string, digits int) string {
+	text, ok := host.lookup(name)
+	id := strings.TrimPrefix(strings.ToLower(text), "0x")
+	if _, err := strconv.ParseUint(id, 16, 32); ok && (err != nil || len(id) != digits) {
+		host.nonsense(name, text, "an ID")
+		return ""
+	}
+	return id
+}
+
+func (d PCIDevice) isNetwork() bool      { return strings.HasPrefix(d.Class, "02") || d.Class == "0c06" }
+func (d PCIDevice) isSRIOVNetwork() bool { return d.isNetwork() && max(d.MaxVFs, d.VFs) > 0 }
+func (d PCIDevice) isStorage() bool      { return strings.HasPrefix(d.Class, "01") }
+func (d PCIDevice) isNVMe() bool         { return d.Class == "0108" }
+func (d PCIDevice) isDisplay() bool      { return strings.HasPrefix(d.Class, "03") }
+func (d PCIDevice) isAccelerator() bool  { return strings.HasPrefix(d.Class, "12") }
+
+func readIOMMU(host *reader, f *findings) {
+	f.System.IOMMU = len(host.list("sys/class/iommu")) > 0 || host.exists("sys/kernel/iommu_groups/0")
+}

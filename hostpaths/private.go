@@ -1,0 +1,81 @@
+package hostpaths
+
+import (
+	"bytes"
+	"path"
+	"regexp"
+	"strings"
+	"sync"
+	"unicode"
+)
+
+const redacted = "redacted"
+
+var (
+	privateFile = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`serial(_?number|-number)?$|uuid|guid|asset_tag|wwid|machine-id|boot_id|` +
+			`^(address|broadcast|ifalias|eui|subsysnqn|hostnqn|gids|vpd.*|hostname|domainname|stable_secret|.*_key)$`)
+	})
+	privateParameter = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)^(ip|ifname|bootif|netconsole|nfsroot|netroot|ds)$|hostname|serial|iscsi|passw|secret|token|key`)
+	})
+	identifier = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)\d+\.\d+\.\d+\.\d+|([0-9a-f]{2}[:-]){5}|::|([0-9a-f]{1,4}:){7}|` +
+			`[0-9a-f]{8}(-|\\x2d)[0-9a-f]{4}|[0-9a-f]{20}|uuid|by(-|\\x2d)id|://|en?x[0-9a-f]{12}`)
+	})
+)
+
+// isPrivate reports whether a file holds a serial number, an address, a secret or a name of one machine.
+func isPrivate(name string) bool { return privateFile().MatchString(path.Base(name)) }
+
+// identifies reports whether text has a network address, a URL or a unique identifier in it.
+func identifies(text string) bool { return identifier().MatchString(text) }
+
+// BootWords splits a kernel command line at the spaces outside quotes. A value that is an address, an identifier or a
+// secret becomes "redacted".
+func BootWords(cmdline string) []string {
+	var words []string
+	start, quoted := 0, false
+	for i, r := range cmdline + " " {
+		if r == '"' {
+			quoted = !quoted
+		}
+		if unicode.IsSpace(r) && !quoted || i == len(cmdline) {
+			if i > start {
+				words = append(words, redactWord(cmdline[start:i]))
+			}
+			start = i + len(string(r))
+		}
+	}
+	return words
+}
+
+func redactWord(word string) string {
+	name, value, assigned := strings.Cut(word, "=")
+	switch {
+	case identifies(name):
+		return redacted
+	case assigned && (privateParameter().MatchString(name) || identifies(value)):
+		return strings.TrimPrefix(name, `"`) + "=" + redacted
+	}
+	return word
+}
+
+// redact takes out of a file what identifies the machine.
+func redact(name string, data []byte) []byte {
+	replace := func(pattern, with string) []byte { return regexp.MustCompile(pattern).ReplaceAll(data, []byte(with)) }
+	switch name {
+	case "proc/cmdline":
+		return []byte(strings.Join(BootWords(string(data)), " ") + "\n")
+	case "proc/cpuinfo":
+		return replace(`(?im)^(serial\s*:\s*|identification\s*:\s*|processor \d+:.*identification = )\w+`, "${1}0")
+	case "proc/sysinfo":
+		return bytes.Join(regexp.MustCompile(`.*Control Program:.*\n`).FindAll(data, -1), nil)
+	case "proc/modules":
+		// Each line ends in where the module is in kernel memory.
+		return replace(`\b0x[0-9a-f]+`, "0x0")
+	case "proc/swaps":
+		return replace(`(?m)^/\S+`, "/"+redacted)
+	}
+	return data
+}
