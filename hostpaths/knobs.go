@@ -17,7 +17,7 @@ func (r *Root) WriteFile(name string, content []byte) error {
 // writable is the condition of every door that changes something.
 func (r *Root) writable() error {
 	switch {
-	case r.dir == nil || r.answers != nil && r.live:
+	case r.dir == nil || r.recording():
 		return ErrSnapshot
 	case !r.live:
 		return ErrNotLive

@@ -2,7 +2,6 @@ package hostpaths
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -23,7 +22,7 @@ type Unit struct {
 // Unit looks up one unit, loaded or not.
 func (r *Root) Unit(ctx context.Context, name string) (Unit, error) {
 	return Ask(r, "systemd/unit/"+name, func() (unit Unit, err error) {
-		err = r.onSystemd(ctx, func(bus *dbus.Conn) error {
+		err = r.withSystemd(ctx, func(bus *dbus.Conn) error {
 			found, err := bus.ListUnitsByNamesContext(ctx, []string{name})
 			unit.Name = name
 			for _, status := range found {
@@ -41,7 +40,7 @@ func (r *Root) UnitCasualties(ctx context.Context, name string) ([]string, error
 	const limit = 256
 	return Ask(r, "systemd/casualties/"+name, func() ([]string, error) {
 		units := []string{name}
-		err := r.onSystemd(ctx, func(bus *dbus.Conn) error {
+		err := r.withSystemd(ctx, func(bus *dbus.Conn) error {
 			for i := 0; i < min(len(units), limit); i++ {
 				properties, err := bus.GetUnitPropertiesContext(ctx, units[i])
 				if err != nil {
@@ -73,7 +72,7 @@ func (r *Root) SetUnitActive(ctx context.Context, name string, active bool) erro
 	}
 	ctx, cancel := context.WithTimeout(ctx, jobTimeout)
 	defer cancel()
-	return r.onSystemd(ctx, func(bus *dbus.Conn) error {
+	return r.withSystemd(ctx, func(bus *dbus.Conn) error {
 		request, done := bus.StopUnitContext, make(chan string, 1)
 		if active {
 			request = bus.StartUnitContext
@@ -93,5 +92,3 @@ func (r *Root) SetUnitActive(ctx context.Context, name string, active bool) erro
 		}
 	})
 }
-
-func (r *Root) onSystemd(context.Context, func(*dbus.Conn) error) error { return errors.ErrUnsupported }
