@@ -1,0 +1,75 @@
+package api
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+// The API group, its version and its kinds.
+const (
+	Group      = "hostfit.dev"
+	Version    = "v1alpha1"
+	APIVersion = Group + "/" + Version
+
+	KindNodeRule      = "NodeRule"
+	KindTuningProfile = "TuningProfile"
+	KindNodeReport    = "NodeReport"
+)
+
+// GroupVersion is the API group and version of every hostfit object.
+var GroupVersion = schema.GroupVersion{Group: Group, Version: Version}
+
+// Names on a Node.
+const (
+	// ProfileLabelPrefix starts the label of a profile that is verified on the node.
+	ProfileLabelPrefix = "profile." + Group + "/"
+	// GateTaint is registered by kubelet and only ever lifted by hostfit.
+	GateTaint = Group + "/starting"
+	// FailedTaint marks a node on which a profile with `onFailure: Taint` failed.
+	FailedTaint = Group + "/tuning-failed"
+	// HostTuned says whether every selected profile is verified.
+	HostTuned corev1.NodeConditionType = "HostTuned"
+
+	// OwnedAnnotation records which keys of the Node are hostfit's.
+	OwnedAnnotation = Group + "/owned"
+	// LogLevelAnnotation overrides the agent's --log-level on one node.
+	LogLevelAnnotation = Group + "/log-level"
+	// UninstallAnnotation asks the agent to leave. Its value is UninstallRestore or UninstallKeep.
+	UninstallAnnotation = Group + "/uninstall"
+	// UninstalledAnnotation is the agent's answer: UninstallDone, or what stands in the way.
+	UninstalledAnnotation = Group + "/uninstalled"
+)
+
+// Values of the uninstall annotations.
+const (
+	UninstallRestore = "restore"
+	UninstallKeep    = "keep-tuning"
+	UninstallDone    = "done"
+)
+
+// RetryAnnotation on a TuningProfile starts its rollout afresh each time its value changes.
+const RetryAnnotation = Group + "/retry"
+
+// Names on a NodeReport, so that fleet commands can list metadata only.
+const (
+	// StateLabel holds the report's NodeState.
+	StateLabel = Group + "/state"
+	// ShapeLabel is equal on nodes with the same kind of hardware.
+	ShapeLabel = Group + "/shape"
+	// SummaryAnnotation holds a Summary as JSON.
+	SummaryAnnotation = Group + "/summary"
+)
+
+// Names on a Lease.
+const (
+	// LeaseLabel tells rollout slots (LeaseSlot) from places under a taint cap (LeaseTaint).
+	LeaseLabel = Group + "/lease"
+	LeaseSlot  = "slot"
+	LeaseTaint = "taint"
+)
+
+// OwnedBy makes an object go away with its Node.
+func OwnedBy(node *corev1.Node) []metav1.OwnerReference {
+	return []metav1.OwnerReference{{APIVersion: "v1", Kind: "Node", Name: node.Name, UID: node.UID}}
+}

@@ -1,0 +1,95 @@
+package api
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// NodeRule gives labels, taints, annotations and extended resources to the
+// nodes on which a condition holds.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:scope=Cluster,categories=hostfit
+// +kubebuilder:printcolumn:name="When",type=string,JSONPath=`.spec.when`
+// +kubebuilder:printcolumn:name="Labels",type=string,JSONPath=`.spec.labels`,priority=1
+// +kubebuilder:printcolumn:name="Taint",type=string,JSONPath=`.spec.taints[*].key`
+// +kubebuilder:printcolumn:name="Max-Tainted",type=integer,JSONPath=`.spec.maxTaintedNodes`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+type NodeRule struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitzero"`
+
+	// Spec is the condition and what follows from it.
+	Spec NodeRuleSpec `json:"spec"`
+}
+
+// NodeRuleSpec is a condition and what follows from it. Keys are written
+// exactly as typed. Any value may hold ${CEL} over the facts and the labels.
+//
+// +kubebuilder:validation:XValidation:rule="has(self.maxTaintedNodes) || !has(self.taints) || self.taints.all(t, t.effect != 'NoExecute')",message="a NoExecute taint evicts pods, so maxTaintedNodes is required"
+type NodeRuleSpec struct {
+	// When is a CEL condition over the node's facts and labels. "true" matches every node.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=16384
+	When string `json:"when"`
+
+	// Labels are set while the condition holds.
+	// +kubebuilder:validation:MaxProperties=100
+	// +optional
+	Labels map[string]string `json:"labels,omitempty"`
+
+	// Taints are set while the condition holds.
+	// +kubebuilder:validation:MaxItems=100
+	// +listType=map
+	// +listMapKey=key
+	// +listMapKey=effect
+	// +optional
+	Taints []Taint `json:"taints,omitempty"`
+
+	// MaxTaintedNodes caps how many nodes of the fleet carry this rule's taints. It is required with NoExecute.
+	// +kubebuilder:validation:Minimum=0
+	// +optional
+	MaxTaintedNodes *int32 `json:"maxTaintedNodes,omitempty"`
+
+	// Annotations are set while the condition holds.
+	// +kubebuilder:validation:MaxProperties=100
+	// +optional
+	Annotations map[string]string `json:"annotations,omitempty"`
+
+	// ExtendedResources are advertised in the Node's capacity while the condition holds. Each is a whole quantity.
+	// +kubebuilder:validation:MaxProperties=100
+	// +optional
+	ExtendedResources map[string]string `json:"extendedResources,omitempty"`
+}
+
+// Taint is a Node taint.
+type Taint struct {
+	// Key is the taint's key.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=317
+	Key string `json:"key"`
+
+	// Value is the taint's value.
+	// +optional
+	Value string `json:"value,omitempty"`
+
+	// Effect is what the taint does to pods that do not tolerate it.
+	// +kubebuilder:validation:Enum=NoSchedule;PreferNoSchedule;NoExecute
+	Effect corev1.TaintEffect `json:"effect"`
+}
+
+// Core gives the taint as a Node holds it.
+func (t Taint) Core() corev1.Taint {
+	return corev1.Taint{Key: t.Key, Value: t.Value, Effect: t.Effect}
+}
+
+// Same reports whether two taints take the same place on a Node, which holds one per key and effect.
+func (t Taint) Same(other Taint) bool {
+	return t.Key == other.Key && t.Effect == other.Effect
+}
+
+// String writes the taint as kubectl does.
+func (t Taint) String() string {
+	taint := t.Core()
+	return taint.ToString()
+}

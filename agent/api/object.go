@@ -1,0 +1,72 @@
+package api
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	strictjson "sigs.k8s.io/json"
+
+	"hostfit.dev/hostfit/tuning"
+)
+
+// Object is a custom resource whose spec is not decoded yet. Rules and
+// profiles travel in this form, so that one bad object cannot spoil a list,
+// and so that files and the API server share one decoder.
+type Object struct {
+	metav1.PartialObjectMetadata `json:",inline"`
+
+	Spec json.RawMessage `json:"spec,omitempty"`
+}
+
+// DeepCopyObject implements runtime.Object.
+func (o *Object) DeepCopyObject() runtime.Object {
+	return &Object{PartialObjectMetadata: *o.DeepCopy(), Spec: slices.Clone(o.Spec)}
+}
+
+// ParseObject reads one object from JSON, and refuses fields beside its metadata and spec.
+func ParseObject(data []byte) (*Object, error) {
+	object, err := decodeStrictly[Object](data, "")
+	if err == nil && object.Name == "" {
+		err = &tuning.FieldError{Field: "metadata.name", Err: errors.New("is required")}
+	}
+	return &object, err
+}
+
+// DecodeSpec reads an object's spec as the API server would: field names are
+// case-sensitive and an unknown one is an error. Even then it returns all that it could read.
+func DecodeSpec[Spec any](o *Object) (Spec, error) {
+	if len(o.Spec) == 0 {
+		var none Spec
+		return none, &tuning.FieldError{Field: "spec", Err: errors.New("is required")}
+	}
+	return decodeStrictly[Spec](o.Spec, "spec.")
+}
+
+func decodeStrictly[T any](data []byte, prefix string) (T, error) {
+	var value T
+	unknown, err := strictjson.UnmarshalStrict(data, &value, strictjson.DisallowUnknownFields)
+	var mismatch *json.UnmarshalTypeError
+	var field strictjson.FieldError
+	switch {
+	case errors.As(err, &mismatch):
+		return value, &tuning.FieldError{Field: prefix + mismatch.Field, Err: describe(mismatch)}
+	case err == nil && len(unknown) > 0 && errors.As(unknown[0], &field):
+		return value, &tuning.FieldError{Field: prefix + field.FieldPath(), Err: errors.New("unknown field")}
+	}
+	return value, err
+}
+
+// describe words a type mismatch in YAML's terms, not Go's.
+func describe(mismatch *json.UnmarshalTypeError) error {
+	wanted := map[string]string{
+		"string": "text (put it in quotes)", "bool": "true or false", "slice": "a list", "map": "a mapping", "struct": "a mapping",
+	}[mismatch.Type.Kind().String()]
+	if wanted == "" {
+		wanted = "a whole number"
+	}
+	return fmt.Errorf("wants %s, found %s", wanted, mismatch.Value)
+}
