@@ -1,0 +1,95 @@
+package decide
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"hostfit.dev/hostfit/agent/api"
+	"hostfit.dev/hostfit/agent/manifest"
+	"hostfit.dev/hostfit/tuning"
+)
+
+// Files is the rules and profiles among some documents.
+type Files struct {
+	Rules, Profiles []*api.Object
+	// Others are the documents of other API groups.
+	Others []manifest.Document
+
+	places map[place]manifest.Document
+}
+
+type place struct{ kind, name string }
+
+// ReadFiles sorts documents by kind. The good ones come back along with any errors.
+func ReadFiles(documents []manifest.Document) (*Files, error) {
+	f := &Files{places: map[place]manifest.Document{}}
+	var problems []error
+	for _, document := range documents {
+		if err := f.add(document); err != nil {
+			problems = append(problems, document.Locate(err))
+		}
+	}
+	return f, errors.Join(problems...)
+}
+
+func (f *Files) add(document manifest.Document) error {
+	list := map[string]*[]*api.Object{api.KindNodeRule: &f.Rules, api.KindTuningProfile: &f.Profiles}[document.Kind]
+	switch {
+	case list == nil && document.APIVersion != api.APIVersion:
+		f.Others = append(f.Others, document)
+		return nil
+	case list == nil:
+		return &tuning.FieldError{Field: "kind", Err: fmt.Errorf("must be %s or %s", api.KindNodeRule, api.KindTuningProfile)}
+	case document.APIVersion != api.APIVersion:
+		return &tuning.FieldError{Field: "apiVersion", Err: fmt.Errorf("must be %s", api.APIVersion)}
+	}
+	object, err := api.ParseObject(document.JSON)
+	if err != nil {
+		return err
+	}
+	at := place{document.Kind, object.Name}
+	if first, twice := f.places[at]; twice {
+		return fmt.Errorf("it is already defined at %s:%d", first.File, first.Line(""))
+	}
+	f.places[at], *list = document, append(*list, object)
+	return nil
+}
+
+// Need makes sure that there is a profile with a name, taking the built-in one if the files have none.
+func (f *Files) Need(name string) error {
+	if slices.ContainsFunc(f.Profiles, func(o *api.Object) bool { return o.Name == name }) {
+		return nil
+	}
+	if _, builtin := tuning.Builtin(name); !builtin {
+		return fmt.Errorf("no file has a profile named %q, and it is not among the built-in ones that `hostfit profiles` lists", name)
+	}
+	object := &api.Object{Spec: fmt.Appendf(nil, `{"include":[%q]}`, name)}
+	object.Name = name
+	f.Profiles = append(f.Profiles, object)
+	return nil
+}
+
+// Locate adds the file and line of an object's field to an error about it.
+func (f *Files) Locate(kind, name string, err error) error {
+	if document, found := f.places[place{kind, name}]; found {
+		return document.Locate(err)
+	}
+	return fmt.Errorf("%s/%s: %w", kind, name, err)
+}
+
+// Problems locates every rule and profile that a decision found invalid.
+func (f *Files) Problems(d Decision) error {
+	var problems []error
+	for i := range d.Verdicts {
+		if c, verdict := d.Rule(i); verdict.State == api.RuleInvalid {
+			problems = append(problems, f.Locate(api.KindNodeRule, verdict.Name, c.Doubt))
+		}
+	}
+	for _, choice := range d.Choices {
+		if choice.Invalid != nil {
+			problems = append(problems, f.Locate(api.KindTuningProfile, choice.Name, choice.Invalid))
+		}
+	}
+	return errors.Join(problems...)
+}

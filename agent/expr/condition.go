@@ -1,0 +1,50 @@
+package expr
+
+import (
+	"fmt"
+	"strings"
+
+	"cel.dev/cel-go/cel"
+	"cel.dev/cel-go/common/types"
+)
+
+// Condition is an expression that is true or false.
+type Condition struct {
+	Reads   Reads
+	program program
+	outline clause
+}
+
+// NewCondition compiles a condition over the facts and one further variable: Labels, NIC, Disk or "" for none.
+func NewCondition(source, variable string) (*Condition, error) {
+	var c Condition
+	program, checked, err := compile(source, variable, &c.Reads, cel.EvalOptions(cel.OptTrackState))
+	if err != nil {
+		return nil, err
+	}
+	if !gives(checked, types.BoolKind) {
+		return nil, fmt.Errorf("the expression gives %s, not true or false", cel.FormatCELType(checked.OutputType()))
+	}
+	c.program, c.outline = program, outline(checked.NativeRep().Expr(), checked.NativeRep().SourceInfo())
+	return &c, nil
+}
+
+// Test evaluates the condition, and words the clauses that decided it with the values they saw.
+//
+// A condition that looks up a key which is not there, as labels["pool"] == "db"
+// does on a node without a pool, does not hold. The absence is known, so it is
+// no reason to keep an earlier result.
+func (c *Condition) Test(scope Scope) (holds bool, reason string, err error) {
+	value, details, err := c.program.run(scope)
+	if err != nil {
+		if key, absent := strings.CutPrefix(err.Error(), "no such key: "); absent {
+			return false, fmt.Sprintf("there is no key %q", key), nil
+		}
+		return false, "", err
+	}
+	result, ok := value.(types.Bool)
+	if !ok {
+		return false, "", fmt.Errorf("the expression gave %s, not true or false", show(value))
+	}
+	return bool(result), strings.Join(c.outline.explain(result, details.State()), "; "), nil
+}

@@ -1,0 +1,104 @@
+package expr
+
+import (
+	"slices"
+	"strings"
+
+	"cel.dev/cel-go/cel"
+	"cel.dev/cel-go/common/types"
+	"cel.dev/cel-go/common/types/ref"
+	"cel.dev/cel-go/common/types/traits"
+	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/util/version"
+)
+
+// functions are what hostfit adds to CEL.
+func functions() []cel.EnvOption {
+	value := cel.TypeParamType("V")
+	return []cel.EnvOption{
+		cel.Function("glob", cel.MemberOverload("map_glob_string",
+			[]*cel.Type{cel.MapType(cel.StringType, value), cel.StringType}, cel.ListType(value), cel.BinaryBinding(glob))),
+		cel.Function("quantity", cel.Overload("quantity_string",
+			[]*cel.Type{cel.StringType}, cel.IntType, cel.UnaryBinding(quantity))),
+		cel.Function("atLeast", cel.MemberOverload("string_atLeast_string",
+			[]*cel.Type{cel.StringType, cel.StringType}, cel.BoolType, cel.BinaryBinding(atLeast))),
+	}
+}
+
+// glob gives the values of the keys that match, in the order of the keys.
+func glob(mapping, pattern ref.Val) ref.Val {
+	entries, ok := mapping.(traits.Mapper)
+	if !ok {
+		return types.MaybeNoSuchOverloadErr(mapping)
+	}
+	var values []ref.Val
+	for _, key := range sortedKeys(entries) {
+		if Glob(text(pattern), key) {
+			values = append(values, entries.Get(types.String(key)))
+		}
+	}
+	return types.NewRefValList(types.DefaultTypeAdapter, values)
+}
+
+func sortedKeys(entries traits.Mapper) []string {
+	var keys []string
+	for it := entries.Iterator(); it.HasNext() == types.True; {
+		keys = append(keys, text(it.Next()))
+	}
+	slices.Sort(keys)
+	return keys
+}
+
+// Glob reports whether a key matches a pattern, in which * stands for any text,
+// slashes included, and ? for one character.
+func Glob(pattern, key string) bool {
+	p, k, star, resume := 0, 0, -1, 0
+	for k < len(key) {
+		switch {
+		case p < len(pattern) && pattern[p] == '*':
+			star, resume = p, k
+			p++
+		case p < len(pattern) && (pattern[p] == '?' || pattern[p] == key[k]):
+			p, k = p+1, k+1
+		case star >= 0:
+			resume++
+			p, k = star+1, resume
+		default:
+			return false
+		}
+	}
+	return strings.Trim(pattern[p:], "*") == ""
+}
+
+// quantity turns "64Gi" into a number.
+func quantity(amount ref.Val) ref.Val {
+	parsed, err := resource.ParseQuantity(text(amount))
+	if whole, exact := parsed.AsInt64(); err == nil && exact {
+		return types.Int(whole)
+	}
+	if err == nil && parsed.AsApproximateFloat64() < 1<<62 && parsed.RoundUp(0) {
+		return types.Int(parsed.Value())
+	}
+	return types.NewErr("%q is not a whole quantity such as 64Gi", amount)
+}
+
+// atLeast compares versions by their leading numbers: "6.12.0-rc1".atLeast("6.9").
+func atLeast(have, want ref.Val) ref.Val {
+	var versions [2]*version.Version
+	for i, given := range []ref.Val{have, want} {
+		number := text(given)
+		if !strings.Contains(number, ".") {
+			number += ".0"
+		}
+		var err error
+		if versions[i], err = version.ParseGeneric(number); err != nil {
+			return types.NewErr("%q is not a version such as 6.1", given)
+		}
+	}
+	return types.Bool(versions[0].AtLeast(versions[1]))
+}
+
+func text(value ref.Val) string {
+	s, _ := value.(types.String)
+	return string(s)
+}

@@ -1,0 +1,88 @@
+package expr
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"cel.dev/cel-go/cel"
+	"cel.dev/cel-go/common"
+	"cel.dev/cel-go/common/ast"
+	"cel.dev/cel-go/common/types"
+	"cel.dev/cel-go/common/types/ref"
+	"cel.dev/cel-go/interpreter"
+)
+
+// program is one checked expression.
+type program struct {
+	lang    *language
+	planned cel.Program
+}
+
+// compile checks an expression that may use the facts and one further
+// variable, and adds what it reads to reads.
+func compile(source, variable string, reads *Reads, options ...cel.ProgramOption) (program, *cel.Ast, error) {
+	lang, err := theLanguage()
+	if err != nil {
+		return program{}, nil, err
+	}
+	checked, err := lang.check(source)
+	if err != nil {
+		return program{}, nil, err
+	}
+	for _, used := range reads.collect(lang, checked.NativeRep()) {
+		if _, fact := lang.fields[used]; !fact && used != variable {
+			return program{}, nil, fmt.Errorf("%s cannot be used here", used)
+		}
+	}
+	planned, err := lang.env.Program(checked, append(options, cel.CostLimit(MaxCost), cel.MemoryLimit(maxElements))...)
+	return program{lang, planned}, checked, err
+}
+
+func (l *language) check(source string) (*cel.Ast, error) {
+	text := common.NewTextSource(source)
+	parsed, syntax := l.parser.Parse(text)
+	if len(syntax.GetErrors()) > 0 {
+		return nil, locate(syntax.GetErrors()[0])
+	}
+	message, err := ast.ToProto(parsed)
+	if err != nil {
+		return nil, err
+	}
+	unchecked, err := cel.CheckedExprToAstWithSource(message, text)
+	if err != nil {
+		return nil, err
+	}
+	checked, issues := l.env.Check(unchecked)
+	if issues.Err() != nil {
+		return nil, locate(issues.Errors()[0])
+	}
+	return checked, nil
+}
+
+// locate words a compiler's error on one line.
+func locate(problem *common.Error) error {
+	message := strings.TrimSuffix(problem.Message, " (in container '')")
+	switch at := problem.Location; {
+	case at.Line() > 1:
+		return fmt.Errorf("%s (line %d, column %d of the expression)", message, at.Line(), at.Column()+1)
+	case at.Line() == 1:
+		return fmt.Errorf("%s (column %d of the expression)", message, at.Column()+1)
+	}
+	return errors.New(message)
+}
+
+func (p program) run(scope Scope) (ref.Val, *cel.EvalDetails, error) {
+	value, details, err := p.planned.Eval(activation{scope, p.lang.fields})
+	if cancelled := (interpreter.EvalCancelledError{}); errors.As(err, &cancelled) {
+		err = fmt.Errorf("the expression is over its cost limit of %d: %w", MaxCost, err)
+	}
+	return value, details, err
+}
+
+// gives reports whether an expression's type is one of the kinds, or is only known when it runs.
+func gives(checked *cel.Ast, kinds ...types.Kind) bool {
+	kind := checked.OutputType().Kind()
+	return kind == types.DynKind || slices.Contains(kinds, kind)
+}

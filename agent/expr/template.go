@@ -1,0 +1,107 @@
+package expr
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"cel.dev/cel-go/cel"
+	"cel.dev/cel-go/common/types"
+	"cel.dev/cel-go/common/types/ref"
+)
+
+// Template is text in which each ${CEL} stands for the expression's value. $${ stands for ${ itself.
+type Template struct {
+	Reads Reads
+	// texts has one more entry than programs, which lie between them.
+	texts    []string
+	programs []program
+}
+
+// NewTemplate compiles a template over the facts and one further variable: Labels, NIC, Disk or "" for none.
+func NewTemplate(source, variable string) (*Template, error) {
+	t := &Template{texts: []string{""}}
+	for {
+		before, rest, found := strings.Cut(source, "${")
+		last := &t.texts[len(t.texts)-1]
+		*last += before
+		if !found {
+			return t, nil
+		}
+		if strings.HasSuffix(before, "$") {
+			*last, source = *last+"{", rest
+			continue
+		}
+		end := closingBrace(rest)
+		if end < 0 {
+			return nil, errors.New("a ${ is never closed")
+		}
+		program, checked, err := compile(rest[:end], variable, &t.Reads)
+		if err != nil {
+			return nil, err
+		}
+		if !gives(checked, types.StringKind, types.IntKind, types.UintKind, types.DoubleKind, types.BoolKind) {
+			return nil, fmt.Errorf("the expression gives %s, not text, a number, true or false", cel.FormatCELType(checked.OutputType()))
+		}
+		t.programs, t.texts, source = append(t.programs, program), append(t.texts, ""), rest[end+1:]
+	}
+}
+
+// closingBrace finds the end of an expression, passing over CEL's own braces and strings.
+func closingBrace(source string) int {
+	depth, quote, raw := 0, byte(0), false
+	for i := 0; i < len(source); i++ {
+		switch c := source[i]; {
+		case quote != 0 && c == '\\' && !raw:
+			i++
+		case quote != 0:
+			if c == quote {
+				quote = 0
+			}
+		case c == '"' || c == '\'':
+			quote, raw = c, i > 0 && (source[i-1] == 'r' || source[i-1] == 'R')
+		case c == '{':
+			depth++
+		case c == '}' && depth == 0:
+			return i
+		case c == '}':
+			depth--
+		}
+	}
+	return -1
+}
+
+// Constant gives the text of a template that holds no expression.
+func (t *Template) Constant() (string, bool) {
+	return t.texts[0], len(t.programs) == 0
+}
+
+// Expand gives the text with every expression's value in its place.
+func (t *Template) Expand(scope Scope) (string, error) {
+	var out strings.Builder
+	out.WriteString(t.texts[0])
+	for i, program := range t.programs {
+		value, _, err := program.run(scope)
+		if err != nil {
+			return "", err
+		}
+		written, err := write(value)
+		if err != nil {
+			return "", err
+		}
+		out.WriteString(written + t.texts[i+1])
+	}
+	return out.String(), nil
+}
+
+// write never uses an exponent, which neither a label nor the kernel would take.
+func write(value ref.Val) (string, error) {
+	switch value := value.(type) {
+	case types.Double:
+		return strconv.FormatFloat(float64(value), 'f', -1, 64), nil
+	case types.String, types.Int, types.Uint, types.Bool:
+		return fmt.Sprint(value), nil
+	}
+	return "", fmt.Errorf("the expression gave %s, not text, a number, true or false", show(value))
+}

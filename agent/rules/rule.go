@@ -1,0 +1,137 @@
+// Package rules compiles NodeRules and derives claims from them and from the
+// hardware. Derive is a pure function: it reads neither the host nor the cluster.
+//
+// It may import api, claim, expr and facts.
+package rules
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"hostfit.dev/hostfit/agent/api"
+	"hostfit.dev/hostfit/agent/claim"
+	"hostfit.dev/hostfit/agent/expr"
+	"hostfit.dev/hostfit/tuning"
+)
+
+// MaxOutputs bounds the labels of one rule, and likewise its taints, annotations and extended resources.
+const MaxOutputs = 100
+
+// Rule is a compiled NodeRule.
+type Rule struct {
+	Name string
+	Spec api.NodeRuleSpec
+	// Err is why the rule is invalid on every node.
+	Err error
+	// Reads covers the condition and every value.
+	Reads expr.Reads
+
+	when *expr.Condition
+	// keys are those of its labels, sorted. An invalid rule has them too.
+	keys                           []string
+	labels, annotations, resources []value
+	taints                         []value
+}
+
+// value is one computed value of a rule.
+type value struct {
+	key, field string
+	template   *expr.Template
+	check      func(string) error
+}
+
+// Compile checks a NodeRule. The result is never nil: an invalid rule has its Err set.
+func Compile(object *api.Object, policy claim.Policy) *Rule {
+	r := &Rule{Name: object.Name}
+	r.Spec, r.Err = api.DecodeSpec[api.NodeRuleSpec](object)
+	r.keys = slices.Sorted(maps.Keys(r.Spec.Labels))
+	if r.Err == nil {
+		r.compileCondition()
+		r.labels = r.compileMap("spec.labels", r.Spec.Labels, policy, claim.CheckValue)
+		r.annotations = r.compileMap("spec.annotations", r.Spec.Annotations, policy, claim.CheckAnnotation)
+		r.resources = r.compileMap("spec.extendedResources", r.Spec.ExtendedResources, policy, claim.CheckQuantity)
+		r.compileTaints(policy)
+	}
+	return r
+}
+
+// Source is the name under which the rule makes its claim.
+func (r *Rule) Source() claim.Source { return claim.From(claim.Rule, r.Name) }
+
+// refuse keeps the first error.
+func (r *Rule) refuse(field string, err error) {
+	if err != nil && r.Err == nil {
+		r.Err = &tuning.FieldError{Field: field, Err: err}
+	}
+}
+
+func (r *Rule) compileCondition() {
+	if strings.TrimSpace(r.Spec.When) == "" {
+		r.refuse("spec.when", errors.New(`is required; "true" matches every node`))
+		return
+	}
+	var err error
+	if r.when, err = expr.NewCondition(r.Spec.When, expr.Labels); err != nil {
+		r.refuse("spec.when", err)
+		return
+	}
+	r.Reads.Add(r.when.Reads)
+}
+
+func (r *Rule) compileMap(field string, entries map[string]string, policy claim.Policy, check func(string) error) []value {
+	if !r.within(field, len(entries)) {
+		return nil
+	}
+	var values []value
+	for _, key := range slices.Sorted(maps.Keys(entries)) {
+		place := field + "[" + key + "]"
+		r.refuse(place, policy.CheckKey(key))
+		values = append(values, r.compileValue(value{key: key, field: place, check: check}, entries[key]))
+	}
+	return values
+}
+
+func (r *Rule) compileTaints(policy claim.Policy) {
+	if !r.within("spec.taints", len(r.Spec.Taints)) {
+		return
+	}
+	for i, taint := range r.Spec.Taints {
+		place := fmt.Sprintf("spec.taints[%d]", i)
+		r.refuse(place+".key", policy.CheckKey(taint.Key))
+		r.refuse(place+".effect", claim.CheckEffect(taint.Effect))
+		if slices.ContainsFunc(r.Spec.Taints[:i], taint.Same) {
+			r.refuse(place, errors.New("an earlier taint has the same key and effect"))
+		}
+		if taint.Effect == corev1.TaintEffectNoExecute && r.Spec.MaxTaintedNodes == nil {
+			r.refuse(place+".effect", errors.New("a NoExecute taint evicts pods, so spec.maxTaintedNodes is required"))
+		}
+		r.taints = append(r.taints, r.compileValue(value{field: place + ".value", check: claim.CheckValue}, taint.Value))
+	}
+	if limit := r.Spec.MaxTaintedNodes; limit != nil && *limit < 0 {
+		r.refuse("spec.maxTaintedNodes", errors.New("cannot be negative"))
+	}
+}
+
+func (r *Rule) within(field string, count int) bool {
+	if count > MaxOutputs {
+		r.refuse(field, fmt.Errorf("has %d entries, and the limit is %d", count, MaxOutputs))
+	}
+	return r.Err == nil
+}
+
+func (r *Rule) compileValue(v value, source string) value {
+	var err error
+	if v.template, err = expr.NewTemplate(source, expr.Labels); err == nil {
+		r.Reads.Add(v.template.Reads)
+		if text, constant := v.template.Constant(); constant {
+			err = v.check(text)
+		}
+	}
+	r.refuse(v.field, err)
+	return v
+}

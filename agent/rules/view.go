@@ -1,0 +1,113 @@
+package rules
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"hostfit.dev/hostfit/agent/api"
+	"hostfit.dev/hostfit/agent/claim"
+	"hostfit.dev/hostfit/agent/expr"
+	"hostfit.dev/hostfit/agent/facts"
+)
+
+// View is the node as rules and selectors see it: its facts, and its labels as
+// they will be once published. It holds nothing that hostfit published
+// earlier, so no result can keep itself alive.
+type View struct {
+	scan   *facts.Scan
+	labels map[string]string
+	// setBy is the source of each label. Someone else's label has none.
+	setBy map[string]claim.Source
+	// doubts has the labels that cannot be derived now, and tunable those that come from a fact which tuning can change.
+	doubts  map[string]error
+	tunable map[string]string
+	// blind is set when the rules themselves are not known, so that any label they may write is in doubt.
+	blind  error
+	policy claim.Policy
+}
+
+// newView starts from the labels that are someone else's.
+func newView(in Input) *View {
+	v := &View{
+		scan: in.Scan, policy: in.Policy, labels: map[string]string{},
+		setBy: map[string]claim.Source{}, doubts: map[string]error{}, tunable: map[string]string{},
+	}
+	maps.Copy(v.labels, in.Labels)
+	maps.DeleteFunc(v.labels, func(key, _ string) bool { return strings.HasPrefix(key, api.ProfileLabelPrefix) })
+	for _, granted := range in.Record {
+		for key := range granted.Labels {
+			delete(v.labels, key)
+		}
+	}
+	return v
+}
+
+// add lets later readers see a claim. Where two sources disagree, the one that the publisher will prefer shows.
+func (v *View) add(c claim.Claim) {
+	for key, value := range c.Labels {
+		_, taken := v.labels[key]
+		if rival := v.setBy[key]; !taken || rival.Kind() == claim.Rule && c.Source < rival {
+			v.labels[key], v.setBy[key] = value, c.Source
+		}
+	}
+	if c.Doubt == nil && c.Tunable == "" {
+		return
+	}
+	for _, key := range slices.AppendSeq(slices.Clone(c.Declared), maps.Keys(c.Labels)) {
+		if c.Doubt != nil {
+			v.doubts[key] = fmt.Errorf("the label %s depends on %s, which cannot be evaluated", key, c.Source)
+		}
+		if c.Tunable != "" {
+			v.tunable[key] = c.Tunable
+		}
+	}
+}
+
+// Scope gives the values for CEL.
+func (v *View) Scope() expr.Scope {
+	return expr.Scope{Facts: &v.scan.Facts, Labels: v.labels}
+}
+
+// Doubt says which of the facts and labels that are read is not known now, if any.
+func (v *View) Doubt(reads *expr.Reads) error {
+	if err := reads.Doubt(v.scan); err != nil {
+		return err
+	}
+	if key, found := firstRead(v.doubts, reads); found {
+		return v.doubts[key]
+	}
+	if v.blind != nil && (reads.AllLabels || slices.ContainsFunc(reads.Labels, v.openToRules)) {
+		return v.blind
+	}
+	return nil
+}
+
+func (v *View) openToRules(pattern string) bool {
+	return strings.ContainsAny(pattern, "*?") || v.policy.Allows(pattern) && v.setBy[pattern].Kind() != claim.Hardware
+}
+
+// Tunable names a fact that tuning can change and that is read, directly or through a label, if there is one.
+func (v *View) Tunable(reads *expr.Reads) string {
+	if key, found := firstRead(v.tunable, reads); found && reads.Tunable == "" {
+		return v.tunable[key] + " through the label " + key
+	}
+	return reads.Tunable
+}
+
+func firstRead[V any](labels map[string]V, reads *expr.Reads) (first string, found bool) {
+	for key := range labels {
+		if (!found || key < first) && (reads.AllLabels || reads.Label(key)) {
+			first, found = key, true
+		}
+	}
+	return first, found
+}
+
+func (v *View) clone() *View {
+	c := *v
+	c.labels, c.setBy = maps.Clone(v.labels), maps.Clone(v.setBy)
+	c.doubts, c.tunable = maps.Clone(v.doubts), maps.Clone(v.tunable)
+	return &c
+}

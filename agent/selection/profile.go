@@ -1,0 +1,120 @@
+// Package selection compiles TuningProfiles and decides which of them select a
+// node. It is also the bridge to the tuning engine, which gets its view of the
+// hardware and its CEL values from here.
+//
+// It may import api, expr, facts, rules and tuning. It touches neither the host nor the cluster.
+package selection
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"hostfit.dev/hostfit/agent/api"
+	"hostfit.dev/hostfit/agent/expr"
+	"hostfit.dev/hostfit/agent/rules"
+	"hostfit.dev/hostfit/tuning"
+)
+
+// Profile is a compiled TuningProfile.
+type Profile struct {
+	Name string
+	Spec api.TuningProfileSpec
+	// Retry is the value of its api.RetryAnnotation.
+	Retry string
+	// Tuning is what it asks of a host, includes and all.
+	Tuning tuning.Profile
+	// Err is why the profile is invalid on every node.
+	Err error
+
+	// selector is nil when it is the invalid part.
+	selector *selector
+}
+
+// Compile checks profiles together, since they include one another, and adds their expressions to values.
+func Compile(objects []*api.Object, values *Values) []*Profile {
+	profiles := make([]*Profile, len(objects))
+	specs := make(map[string]*tuning.Spec, len(objects))
+	unreadable := map[string]error{}
+	for i, object := range objects {
+		p := &Profile{Name: object.Name, Retry: object.Annotations[api.RetryAnnotation]}
+		p.Spec, p.Err = api.DecodeSpec[api.TuningProfileSpec](object)
+		profiles[i], specs[p.Name], unreadable[p.Name] = p, &p.Spec.Spec, p.Err
+	}
+	lookup := func(name string) (*tuning.Spec, error) { return specs[name], unreadable[name] }
+
+	for _, p := range profiles {
+		var selectorErr error
+		p.selector, selectorErr = newSelector(p.Spec.Nodes)
+		if p.Err = cmp.Or(p.Err, selectorErr, p.checkPolicy()); p.Err == nil {
+			p.Tuning, p.Err = tuning.Resolve(p.Name, lookup)
+		}
+		if p.Err == nil {
+			p.Err = values.Check(p.Tuning)
+		}
+	}
+	return profiles
+}
+
+// checkPolicy repeats the CRD's validation for profiles that come from files.
+func (p *Profile) checkPolicy() error {
+	rollout := p.Spec.Rollout
+	switch {
+	case len(validation.IsQualifiedName(api.ProfileLabelPrefix+p.Name)) > 0:
+		return invalid("metadata.name", errors.New("it becomes part of a label key, so it may have up to 63 letters, digits, '-' and '.'"))
+	case p.Spec.OnFailure != "" && p.Spec.OnFailure != api.OnFailureReport && p.Spec.OnFailure != api.OnFailureTaint:
+		return invalid("spec.onFailure", fmt.Errorf("%q is neither Report nor Taint", p.Spec.OnFailure))
+	case rollout.MaxConcurrent != nil && (*rollout.MaxConcurrent < 1 || *rollout.MaxConcurrent > api.MostConcurrent):
+		return invalid("spec.rollout.maxConcurrent", fmt.Errorf("must be from 1 to %d", api.MostConcurrent))
+	case rollout.Soak != nil && (rollout.Soak.Duration < 0 || rollout.Soak.Duration > api.LongestSoak):
+		return invalid("spec.rollout.soak", fmt.Errorf("must be from 0s to %s", api.LongestSoak))
+	}
+	return nil
+}
+
+func invalid(field string, err error) error { return &tuning.FieldError{Field: field, Err: err} }
+
+// Reads is what the profile's selector looks at.
+func (p *Profile) Reads() *expr.Reads {
+	if p.selector == nil {
+		return &expr.Reads{}
+	}
+	return &p.selector.reads
+}
+
+// Choice is whether a profile selects a node.
+type Choice struct {
+	*Profile
+	// Selected is the selector's answer, which an invalid profile may have too.
+	Selected bool
+	// Reason is the clause that matched or missed, with the values it saw.
+	Reason string
+	// Invalid is what is wrong with the profile, and Doubt what is not known
+	// about the node. With either, the node keeps what it has of the profile.
+	Invalid, Doubt error
+}
+
+// Settled reports whether the node may act on the choice.
+func (c Choice) Settled() bool { return c.Invalid == nil && c.Doubt == nil }
+
+// Select decides whether the profile selects a node.
+func (p *Profile) Select(view *rules.View) Choice {
+	c := Choice{Profile: p, Invalid: p.Err}
+	if p.selector == nil {
+		return c
+	}
+	var err error
+	if fact := view.Tunable(p.Reads()); fact != "" {
+		err = invalid("spec.nodes", tunableError(fact))
+	} else if c.Doubt = view.Doubt(p.Reads()); c.Doubt == nil {
+		c.Selected, c.Reason, err = p.selector.test(view.Scope())
+	}
+	c.Invalid = cmp.Or(c.Invalid, err)
+	return c
+}
+
+func tunableError(fact string) error {
+	return fmt.Errorf("it reads %s, which tuning can change, so the result could swing back and forth", fact)
+}
