@@ -1,0 +1,128 @@
+package publish
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"hostfit.dev/hostfit/agent/api"
+	"hostfit.dev/hostfit/agent/claim"
+	"hostfit.dev/hostfit/agent/cluster"
+	"hostfit.dev/hostfit/agent/facts"
+)
+
+// News is one thing that has just changed.
+type News struct {
+	Warning         bool
+	Reason, Message string
+}
+
+// News words the changes that were made to the Node.
+func (m *Merged) News() []News {
+	var news []News
+	for _, change := range m.Changes {
+		item := News{Reason: "NodeUpdated", Message: change.String()}
+		if change.Source != "" {
+			item.Message += " (" + string(change.Source) + ")"
+		}
+		if change.Source.Kind() == claim.Hardware && change.Loses() {
+			item.Warning, item.Reason = true, "HardwareChanged"
+		}
+		news = append(news, item)
+	}
+	return news
+}
+
+// newsOf lists the trouble that one report has and the one before had not. What
+// goes well shows in the Node's labels, and is told with them.
+func newsOf(before, after *api.NodeReportStatus) []News {
+	known := map[News]bool{}
+	for _, item := range troubles(before) {
+		known[item] = true
+	}
+	return slices.DeleteFunc(troubles(after), func(item News) bool { return known[item] })
+}
+
+func troubles(status *api.NodeReportStatus) []News {
+	var news []News
+	warn := func(reason, message string) { news = append(news, News{true, reason, message}) }
+	for _, profile := range status.Profiles {
+		if profile.State.Troubled() {
+			warn("Profile"+string(profile.State), describeProfile(profile))
+		}
+	}
+	for _, rule := range status.Rules {
+		if rule.State == api.RuleInvalid || rule.State == api.RuleCapped {
+			warn("Rule"+string(rule.State), describeRule(rule))
+		}
+	}
+	for _, conflict := range status.Conflicts {
+		warn("Conflict", describeConflict(conflict))
+	}
+	for _, problem := range status.Problems {
+		warn("ProbeFailed", describeProblem(problem))
+	}
+	return news
+}
+
+func describeProfile(p api.ProfileVerdict) string {
+	return strings.TrimSuffix(fmt.Sprintf("profile %s is %s: %s", p.Name, p.State, p.Reason), ": ")
+}
+
+func describeRule(r api.RuleVerdict) string {
+	return fmt.Sprintf("rule %s is %s: %s", r.Name, r.State, r.Reason)
+}
+
+func describeConflict(c api.Conflict) string {
+	return fmt.Sprintf("%s cannot set %s: %s", c.Source, c.Key, c.Reason)
+}
+
+func describeProblem(p facts.Problem) string {
+	return fmt.Sprintf("probe %s failed: %s", p.Probe, p.Error)
+}
+
+// Digest makes one piece of news of all that a pass has, with the warnings first.
+func Digest(news []News) News {
+	const longest = 1000
+	var warnings, others []string
+	var digest News
+	for _, item := range news {
+		if item.Warning {
+			warnings = append(warnings, item.Message)
+		} else {
+			others = append(others, item.Message)
+		}
+		if digest.Reason == "" || item.Warning && !digest.Warning {
+			digest = item
+		}
+	}
+	digest.Message = strings.Join(append(warnings, others...), "; ")
+	if short := fmt.Sprintf("%.*s", longest, digest.Message); short != digest.Message {
+		digest.Message = short + "..."
+	}
+	return digest
+}
+
+// Announce records one Event about a Node.
+func Announce(ctx context.Context, events *cluster.Resource[corev1.Event], node *corev1.Node, news News) error {
+	now := metav1.NewTime(time.Now())
+	event := &corev1.Event{
+		ObjectMeta:     metav1.ObjectMeta{Name: fmt.Sprintf("%s.%x", strings.TrimRight(fmt.Sprintf("%.200s", node.Name), ".-"), now.UnixNano())},
+		InvolvedObject: corev1.ObjectReference{APIVersion: "v1", Kind: "Node", Name: node.Name, UID: node.UID},
+		Type:           corev1.EventTypeNormal, Reason: news.Reason, Message: news.Message,
+		Source: corev1.EventSource{Component: "hostfit", Host: node.Name}, ReportingController: "hostfit", ReportingInstance: node.Name,
+		FirstTimestamp: now, LastTimestamp: now, Count: 1,
+	}
+	if news.Warning {
+		event.Type = corev1.EventTypeWarning
+	}
+	if _, err := events.Create(ctx, event); err != nil {
+		return fmt.Errorf("record an Event: %w", err)
+	}
+	return nil
+}
