@@ -1,0 +1,164 @@
+package display
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"k8s.io/utils/cpuset"
+
+	"hostfit.dev/hostfit/agent/facts"
+)
+
+// Topology arranges a host's facts as a picture.
+func Topology(scan facts.Scan) Picture {
+	host := &scan.Facts
+	picture := Picture{Summary: summary(host)}
+	cpus, attached := newProcessors(host.CPU), devicesByNode(host)
+
+	var rest []facts.NUMANode
+	for _, node := range host.NUMA.Nodes {
+		if node.CPUs == "" {
+			rest = append(rest, node)
+			continue
+		}
+		cell := cpus.cell(node)
+		cell.Rows = append(hugepageRows(node), attached.take(node.ID)...)
+		picture.place(cpus.socketTitle(node), cell)
+	}
+	if rows := cpuless(rest, attached); len(rows) > 0 {
+		picture.place("NUMA nodes without CPUs", Cell{Rows: rows})
+	}
+	if rows := attached.takeRest(); len(rows) > 0 {
+		picture.place("Devices with no known NUMA node", Cell{Rows: rows})
+	}
+	return picture
+}
+
+func (p *Picture) place(title string, cell Cell) {
+	i := slices.IndexFunc(p.Boxes, func(box Box) bool { return box.Title == title })
+	if i < 0 {
+		i, p.Boxes = len(p.Boxes), append(p.Boxes, Box{Title: title})
+	}
+	p.Boxes[i].Cells = append(p.Boxes[i].Cells, cell)
+}
+
+// processors finds a CPU's core, cache and socket.
+type processors struct {
+	// cores has the threads of each core, under its first.
+	cores                map[int]cpuset.CPUSet
+	cache, socket        map[int]int
+	efficiency, isolated cpuset.CPUSet
+}
+
+func newProcessors(cpu facts.CPU) processors {
+	p := processors{
+		cores: map[int]cpuset.CPUSet{}, cache: map[int]int{}, socket: map[int]int{},
+		efficiency: parse(cpu.Efficiency), isolated: parse(cpu.Isolated),
+	}
+	for _, siblings := range cpu.Siblings {
+		if threads := parse(siblings); !threads.IsEmpty() {
+			p.cores[threads.List()[0]] = threads
+		}
+	}
+	for i, cache := range cpu.L3Groups {
+		for _, id := range parse(cache.CPUs).List() {
+			p.cache[id] = i
+		}
+	}
+	// Sockets are numbered in order, as lscpu does: firmware's IDs may be -1 or in the thousands.
+	for i, socket := range cpu.Packages {
+		for _, id := range parse(socket.CPUs).List() {
+			p.socket[id] = i
+		}
+	}
+	return p
+}
+
+// parse gives the empty set for the list of a probe that failed.
+func parse(list string) cpuset.CPUSet {
+	set, _ := cpuset.Parse(list)
+	return set
+}
+
+func (p processors) socketTitle(node facts.NUMANode) string {
+	var indexes []int
+	for _, id := range parse(node.CPUs).List() {
+		if index, known := p.socket[id]; known {
+			indexes = append(indexes, index)
+		}
+	}
+	sockets := cpuset.New(indexes...)
+	return cmp.Or(numbered("Socket", sockets), "Unknown socket")
+}
+
+func (p processors) cell(node facts.NUMANode) Cell {
+	cell := Cell{Title: fmt.Sprintf("NUMA %d", node.ID), Memory: "no memory", CPUs: numbered("CPU", parse(node.CPUs))}
+	if node.MemoryBytes > 0 {
+		cell.Memory = size(node.MemoryBytes)
+	}
+	groups, cores := map[int]int{}, 0
+	for _, id := range parse(node.CPUs).List() {
+		threads, first := p.cores[id]
+		if !first {
+			continue
+		}
+		group, found := groups[p.cache[id]]
+		if !found {
+			group, cell.Cores = len(cell.Cores), append(cell.Cores, nil)
+			groups[p.cache[id]] = group
+		}
+		cell.Cores[group] = append(cell.Cores[group], p.kind(threads))
+		cores++
+	}
+	if cores > 0 {
+		cell.CPUs = Count(cores, "core") + ", " + cell.CPUs
+	}
+	return cell
+}
+
+func (p processors) kind(threads cpuset.CPUSet) Core {
+	switch {
+	case threads.IsSubsetOf(p.isolated):
+		return Isolated
+	case threads.IsSubsetOf(p.efficiency):
+		return Efficiency
+	}
+	return Ordinary
+}
+
+func hugepageRows(node facts.NUMANode) []Row {
+	if pages := hugepages(node.Hugepages); pages != "" {
+		return []Row{{Kind: "Huge", Detail: pages}}
+	}
+	return nil
+}
+
+// cpuless folds the nodes that have the same memory and nothing else: a GPU host can have dozens.
+func cpuless(nodes []facts.NUMANode, attached devices) []Row {
+	var rows []Row
+	var sizes []string
+	alike := map[string][]int{}
+	for _, node := range nodes {
+		memory := "empty"
+		if node.MemoryBytes > 0 {
+			memory = size(node.MemoryBytes) + " of memory"
+		}
+		if own := append(hugepageRows(node), attached.take(node.ID)...); len(own) > 0 {
+			rows = append(append(rows, Row{Kind: "NUMA", Name: fmt.Sprint(node.ID), Detail: memory}), own...)
+			continue
+		}
+		if alike[memory] == nil {
+			sizes = append(sizes, memory)
+		}
+		alike[memory] = append(alike[memory], node.ID)
+	}
+	for _, memory := range sizes {
+		ids := alike[memory]
+		if len(ids) > 1 {
+			memory = fmt.Sprintf("%d nodes, each %s", len(ids), memory)
+		}
+		rows = append(rows, Row{Kind: "NUMA", Name: list(cpuset.New(ids...)), Detail: memory})
+	}
+	return rows
+}
