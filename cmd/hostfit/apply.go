@@ -1,0 +1,53 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"hostfit.dev/hostfit/cmd/hostfit/terminal"
+	"hostfit.dev/hostfit/tuning"
+)
+
+func applyCommand() *cobra.Command {
+	var flags localFlags
+	var stateDir string
+	var lastGood bool
+	var format terminal.Format
+	cmd := &cobra.Command{
+		Use:   "apply",
+		Short: "Tune this host, with no cluster",
+		Long: `Make this host match exactly the given profiles, and read every value back.
+
+Each original value is in the journal before its knob is written. A knob that an
+earlier apply set and these profiles do not is restored. If a write fails, the
+whole step is undone. The journal and its lock are the agent's own, so this does
+not run beside an agent.`,
+		Example: `  # Tune, and later undo it
+  sudo hostfit apply -f database.yaml --profile database
+  sudo hostfit revert
+
+  # After a reboot, apply what was applied last
+  sudo hostfit apply --last-good`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := flags.needProfiles(); err != nil && !lastGood {
+				return err
+			}
+			t, err := flags.openTuner(cmd, stateDir, tuning.OpenStore)
+			if err != nil {
+				return err
+			}
+			defer t.Close()
+			if lastGood {
+				return t.show(cmd, format, t.Restart(cmd.Context(), t.host))
+			}
+			return t.show(cmd, format, t.Apply(cmd.Context(), t.host, t.wanted()))
+		},
+	}
+	flags.register(cmd)
+	stateDirFlag(cmd, &stateDir)
+	outputFlag(cmd, &format)
+	cmd.Flags().BoolVar(&lastGood, "last-good", false, "apply the last good profiles that are stored on the host")
+	cmd.MarkFlagsMutuallyExclusive("last-good", "filename")
+	cmd.MarkFlagsMutuallyExclusive("last-good", "profile")
+	return cmd
+}

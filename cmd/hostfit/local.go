@@ -1,0 +1,146 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"hostfit.dev/hostfit/agent/api"
+	"hostfit.dev/hostfit/agent/decide"
+	"hostfit.dev/hostfit/agent/facts"
+	"hostfit.dev/hostfit/agent/rollout"
+	"hostfit.dev/hostfit/agent/rules"
+	"hostfit.dev/hostfit/hostpaths"
+	"hostfit.dev/hostfit/tuning"
+)
+
+// localFlags stand in for a cluster in the commands that work on one host.
+type localFlags struct {
+	root     string
+	files    fileFlags
+	profiles []string
+	labels   []string
+	prefixes []string
+}
+
+func (f *localFlags) register(cmd *cobra.Command) {
+	rootFlag(cmd, &f.root)
+	f.files.register(cmd, "rules and profiles")
+	cmd.Flags().StringSliceVar(&f.profiles, "profile", nil, "use this profile, from a file or built in, whatever its selector says; repeatable")
+	cmd.Flags().StringSliceVar(&f.labels, "label", nil, "a label that the Node would have, as key=value; repeatable")
+	allowPrefixFlag(cmd, &f.prefixes)
+}
+
+// local is a host with the rules and profiles from a command's files.
+type local struct {
+	root    *hostpaths.Root
+	files   *decide.Files
+	catalog *decide.Catalog
+	labels  map[string]string
+	forced  []string
+	// unread is what was wrong with the files. The objects that could be read go ahead.
+	unread error
+}
+
+func (f *localFlags) open(cmd *cobra.Command) (*local, error) {
+	l := &local{catalog: decide.NewCatalog(f.prefixes), labels: map[string]string{}, forced: f.profiles}
+	for _, label := range f.labels {
+		key, value, found := strings.Cut(label, "=")
+		if !found || key == "" {
+			return nil, fmt.Errorf("--label %q is not of the form key=value", label)
+		}
+		l.labels[key] = value
+	}
+
+	documents, readErr := f.files.read(cmd)
+	l.files, l.unread = decide.ReadFiles(documents)
+	l.unread = errors.Join(readErr, l.unread)
+	for _, name := range f.profiles {
+		if err := l.files.Need(name); err != nil {
+			return nil, errors.Join(l.unread, err)
+		}
+	}
+	l.catalog.SetRules(l.files.Rules)
+	l.catalog.SetProfiles(l.files.Profiles)
+
+	var err error
+	l.root, err = hostpaths.Open(f.root)
+	return l, err
+}
+
+// decide runs the agent's own pure stages on a scan.
+func (l *local) decide(scan *facts.Scan) decide.Decision {
+	decision := l.catalog.Decide(rules.Input{Scan: scan, Labels: l.labels})
+	decision.Force(l.forced)
+	return decision
+}
+
+// problems is all that is wrong with the files, each with its place.
+func (l *local) problems(decision decide.Decision) error {
+	return errors.Join(l.unread, l.files.Problems(decision))
+}
+
+// tuner is a host that is ready to be planned or changed.
+type tuner struct {
+	*local
+	*rollout.Direct
+	store    *tuning.Store
+	host     tuning.Host
+	decision decide.Decision
+}
+
+// openTuner opens the host's state with tuning.ReadStore or tuning.OpenStore, and scans the host.
+func (f *localFlags) openTuner(cmd *cobra.Command, stateDir string, open func(*hostpaths.Root, string) (*tuning.Store, error)) (*tuner, error) {
+	l, err := f.open(cmd)
+	if err != nil {
+		return nil, err
+	}
+	t := &tuner{local: l}
+	if t.store, err = open(l.root, stateDir); err != nil {
+		return nil, errors.Join(err, l.root.Close())
+	}
+	if t.Direct, err = rollout.NewDirect(t.store); err != nil {
+		return nil, errors.Join(err, t.Close())
+	}
+	l.catalog.Keep(t.Profiles())
+	scan := facts.NewScanner(l.root).Scan(cmd.Context(), l.catalog.Wants)
+	t.host, t.decision = l.catalog.Values.Host(&scan), l.decide(&scan)
+	return t, nil
+}
+
+func (t *tuner) Close() error { return errors.Join(t.store.Close(), t.root.Close()) }
+
+// wanted keeps a profile that the files lack when some of them could not be read, since it may be in there.
+func (t *tuner) wanted() rollout.Wanted {
+	return rollout.Wanted{Choices: t.decision.Choices, Absence: func(string) error { return t.unread }}
+}
+
+// verdict is all that went wrong with the files and the plan, each with its place.
+func (t *tuner) verdict(plan *tuning.Plan) error {
+	problems := []error{t.problems(t.decision)}
+	for _, choice := range t.decision.Choices {
+		if choice.Invalid == nil && choice.Doubt != nil {
+			problems = append(problems, t.files.Locate(api.KindTuningProfile, choice.Name, choice.Doubt))
+		}
+	}
+	rest := *plan
+	rest.Profiles = nil
+	for _, outcome := range plan.Profiles {
+		if outcome.State == tuning.Refused && outcome.Err != nil {
+			problems = append(problems, t.files.Locate(api.KindTuningProfile, outcome.Name, outcome.Err))
+		} else {
+			rest.Profiles = append(rest.Profiles, outcome)
+		}
+	}
+	return errors.Join(append(problems, rest.Problem())...)
+}
+
+// needProfiles refuses a call that names none, which would otherwise mean restoring the whole host.
+func (f *localFlags) needProfiles() error {
+	if len(f.files.paths)+len(f.profiles) == 0 {
+		return errors.New("name the profiles with -f FILE or --profile NAME; `hostfit profiles` lists the built-in ones")
+	}
+	return nil
+}

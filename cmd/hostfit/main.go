@@ -1,0 +1,99 @@
+// Hostfit finds a node's hardware, derives its labels and taints, tunes it, and
+// proves the tuning. This package has the flags, the wiring and the terminal
+// output, in a file per command. It decides nothing.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"hostfit.dev/hostfit/cmd/hostfit/terminal"
+)
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
+
+	err := rootCommand().ExecuteContext(ctx)
+	if code, quiet := errors.AsType[exitCode](err); quiet {
+		return int(code)
+	} else if err != nil {
+		complain(os.Stderr, err)
+		return 1
+	}
+	return 0
+}
+
+// exitCode ends the process with a code and no message.
+type exitCode int //nolint:errname // It is an outcome, not a fault.
+
+func (c exitCode) Error() string { return fmt.Sprint("exit status ", int(c)) }
+
+func complain(out io.Writer, err error) {
+	for line := range strings.Lines(err.Error()) {
+		fmt.Fprintln(out, "error:", terminal.Clean(strings.TrimSuffix(line, "\n")))
+	}
+}
+
+// The groups of commands in --help.
+const (
+	hostGroup    = "host"
+	clusterGroup = "cluster"
+	setupGroup   = "setup"
+)
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "hostfit",
+		Short: "Label, taint and tune Kubernetes nodes by their hardware",
+		Long: `hostfit finds each node's NUMA topology and hardware, derives labels and taints
+from it, tunes the host, and proves the tuning by reading it back.`,
+		Example: `  # See this machine as the agent would
+  hostfit inspect
+
+  # See what a built-in profile would change
+  hostfit plan --profile throughput-performance`,
+		Version:       versionText(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	if filepath.Base(os.Args[0]) == "kubectl-hostfit" {
+		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl hostfit"}
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+	})
+
+	add := func(id, title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: id, Title: title})
+		for _, command := range commands {
+			command.GroupID = id
+			root.AddCommand(command)
+		}
+	}
+	add(hostGroup, "On one host, with no cluster:",
+		inspectCommand(),
+		planCommand(),
+		applyCommand(),
+		revertCommand(),
+	)
+	add(clusterGroup, "In a cluster:",
+		agentCommand(),
+	)
+	add(setupGroup, "Setting up:",
+		versionCommand(),
+	)
+	return root
+}

@@ -1,0 +1,53 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"hostfit.dev/hostfit/cmd/hostfit/terminal"
+	"hostfit.dev/hostfit/tuning"
+)
+
+// changesPending is the exit code of a plan that has something to do.
+const changesPending exitCode = 2
+
+func planCommand() *cobra.Command {
+	var flags localFlags
+	var stateDir string
+	var format terminal.Format
+	cmd := &cobra.Command{
+		Use:   "plan",
+		Short: "Show what profiles would change on this host",
+		Long: `Show each knob's current and wanted value, which profile wants it, and its risk.
+Nothing is written.
+
+The exit code is 0 when there is nothing to change, 2 when there is, and 1 on an error.`,
+		Example: `  # A built-in profile
+  hostfit plan --profile network-latency
+
+  # Your own, as they would apply to a node labelled pool=db
+  hostfit plan -f profiles/ --label pool=db
+
+  # Against a snapshot of another machine
+  hostfit plan -f database.yaml --profile database --root db7.tar.gz`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := flags.needProfiles(); err != nil {
+				return err
+			}
+			t, err := flags.openTuner(cmd, stateDir, tuning.ReadStore)
+			if err != nil {
+				return err
+			}
+			defer t.Close()
+			plan := t.Plan(cmd.Context(), t.host, t.wanted())
+			if err := t.show(cmd, format, plan); err != nil || !plan.Changes() {
+				return err
+			}
+			return changesPending
+		},
+	}
+	flags.register(cmd)
+	stateDirFlag(cmd, &stateDir)
+	outputFlag(cmd, &format)
+	return cmd
+}
