@@ -1,0 +1,49 @@
+{{- if .Values.confinement.enabled }}
+{{ include "hostfit.policy" (list . "nodes") }}
+    - name: ours
+      expression: r'^([^/]+\.)?({{ include "hostfit.domains" . | regexQuoteMeta | replace " " "|" }})/'
+    {{- range $name, $path := dict "labels" "metadata.?labels" "annotations" "metadata.?annotations" "capacity" "status.?capacity" "allocatable" "status.?allocatable" "metadata" "metadata" "spec" "spec" "status" "status" }}
+    - name: changed{{ title $name }}
+      expression: >- {{- include "hostfit.changedKeys" $path | nindent 8 }}
+    {{- end }}
+    - name: foreignKeys
+      expression: >-
+        (variables.changedLabels + variables.changedAnnotations + variables.changedCapacity + variables.changedAllocatable)
+        .filter(k, !k.matches(variables.ours))
+    - name: foreignFields
+      expression: >-
+        variables.changedMetadata.filter(k, !(k in ['labels', 'annotations', 'managedFields', 'resourceVersion', 'generation'])) +
+        variables.changedSpec.filter(k, k != 'taints') +
+        variables.changedStatus.filter(k, !(k in ['capacity', 'allocatable', 'conditions']))
+    - name: taints
+      expression: object.spec.?taints.orValue([])
+    - name: oldTaints
+      expression: oldObject.spec.?taints.orValue([])
+  matchConstraints:
+    resourceRules:
+      # The status subresource can change labels and annotations too.
+      - {apiGroups: [""], apiVersions: [v1], resources: [nodes, nodes/status], operations: [UPDATE]}
+  validations:
+    - expression: object.metadata.name == variables.node
+      messageExpression: "'the agent of ' + variables.node + ' may change only its own Node'"
+      reason: Forbidden
+    - expression: variables.foreignKeys.size() == 0
+      messageExpression: "'an agent may not change ' + variables.foreignKeys[0] + ': see the chart value allowedPrefixes'"
+      reason: Forbidden
+    - expression: variables.foreignFields.size() == 0
+      messageExpression: "'an agent may not change the field ' + variables.foreignFields[0]"
+      reason: Forbidden
+    - expression: >-
+        variables.taints.filter(t, !t.key.matches(variables.ours)) ==
+        variables.oldTaints.filter(t, !t.key.matches(variables.ours))
+      message: "an agent may not change this taint: see the chart value allowedPrefixes"
+      reason: Forbidden
+    - expression: variables.taints.all(t, t.key != 'hostfit.dev/starting' || t in variables.oldTaints)
+      message: an agent may only lift the start-up taint
+      reason: Forbidden
+    - expression: >-
+        object.status.?conditions.orValue([]).filter(c, c.type != 'HostTuned') ==
+        oldObject.status.?conditions.orValue([]).filter(c, c.type != 'HostTuned')
+      message: an agent may change no condition but HostTuned
+      reason: Forbidden
+{{- end }}

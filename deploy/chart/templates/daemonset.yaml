@@ -1,0 +1,129 @@
+{{- $tunes := not .Values.labelsOnly }}
+{{- /* Folders, not files: a socket that is mounted as a file goes stale when its server restarts. */}}
+{{- $runtimeFolders := ternary (list "dbus" "sysctl.d" "tuned") (list "dbus") $tunes }}
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  name: hostfit
+  namespace: {{ .Release.Namespace | quote }}
+  labels: {{- include "hostfit.labels" . | nindent 4 }}
+spec:
+  selector:
+    matchLabels: {{- include "hostfit.labels" . | nindent 6 }}
+  updateStrategy:
+    type: RollingUpdate
+    rollingUpdate:
+      # Two agents on one host would contend for its journal and its port.
+      maxSurge: 0
+      maxUnavailable: {{ .Values.maxUnavailable }}
+  template:
+    metadata:
+      labels: {{- merge (include "hostfit.labels" . | fromYaml) .Values.podLabels | toYaml | nindent 8 }}
+      {{- with .Values.podAnnotations }}
+      annotations: {{- toYaml . | nindent 8 }}
+      {{- end }}
+    spec:
+      serviceAccountName: hostfit
+      priorityClassName: system-node-critical
+      # net.* sysctls, links and uevents belong to a network namespace.
+      hostNetwork: true
+      enableServiceLinks: false
+      tolerations:
+        - operator: Exists
+      {{- range $field := list "nodeSelector" "affinity" "imagePullSecrets" }}
+      {{- with get $.Values $field }}
+      {{ $field }}: {{- toYaml . | nindent 8 }}
+      {{- end }}
+      {{- end }}
+      containers:
+        - name: agent
+          image: "{{ .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}"
+          imagePullPolicy: {{ .Values.image.pullPolicy }}
+          args:
+            - agent
+            - --root=/host
+            - --namespace={{ .Release.Namespace }}
+            - --listen=127.0.0.1:{{ .Values.port }}
+            - --resync={{ .Values.resync }}
+            - --log-level={{ .Values.logLevel }}
+            {{- if .Values.labelsOnly }}
+            - --labels-only
+            {{- end }}
+            {{- if .Values.nfd.enabled }}
+            - --nfd
+            {{- end }}
+            {{- range .Values.allowedPrefixes }}
+            - --allow-prefix={{ . }}
+            {{- end }}
+            {{- range .Values.extraArgs }}
+            - {{ quote . }}
+            {{- end }}
+          env:
+            - name: NODE_NAME
+              valueFrom: {fieldRef: {fieldPath: spec.nodeName}}
+            {{- with .Values.extraEnv }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
+          startupProbe:
+            httpGet: {host: 127.0.0.1, port: {{ .Values.port }}, path: /healthz}
+            periodSeconds: 1
+            timeoutSeconds: 5
+            failureThreshold: 300
+          livenessProbe:
+            httpGet: {host: 127.0.0.1, port: {{ .Values.port }}, path: /healthz}
+            periodSeconds: 60
+            timeoutSeconds: 5
+          readinessProbe:
+            httpGet: {host: 127.0.0.1, port: {{ .Values.port }}, path: /readyz}
+            periodSeconds: 15
+            timeoutSeconds: 5
+          terminationMessagePolicy: FallbackToLogsOnError
+          resources: {{- toYaml .Values.resources | nindent 12 }}
+          securityContext: {{- mergeOverwrite (include "hostfit.securityContext" . | fromYaml) .Values.securityContext | toYaml | nindent 12 }}
+          volumeMounts:
+            {{- range list "proc" "sys" }}
+            - {name: {{ . }}, mountPath: /host/{{ . }}{{ if not $tunes }}, readOnly: true, recursiveReadOnly: IfPossible{{ end }}}
+            {{- end }}
+            {{- if $tunes }}
+            - {name: state, mountPath: /host/var/lib/hostfit}
+            {{- end }}
+            {{- range $index, $path := .Values.readOnlyHostPaths }}
+            - {name: host-{{ $index }}, mountPath: {{ print "/host" $path | quote }}, readOnly: true, recursiveReadOnly: IfPossible}
+            {{- end }}
+            {{- range $runtimeFolders }}
+            - {name: run-{{ replace "." "-" . }}, mountPath: /host/run/{{ . }}, readOnly: true}
+            {{- end }}
+      volumes:
+        - {name: proc, hostPath: {path: /proc, type: Directory}}
+        - {name: sys, hostPath: {path: /sys, type: Directory}}
+        {{- if $tunes }}
+        - {name: state, hostPath: {path: /var/lib/hostfit, type: DirectoryOrCreate}}
+        {{- end }}
+        {{- range $index, $path := .Values.readOnlyHostPaths }}
+        - {name: host-{{ $index }}, hostPath: {path: {{ quote $path }}}}
+        {{- end }}
+        # A host without systemd or TuneD gets an empty folder.
+        {{- range $runtimeFolders }}
+        - {name: run-{{ replace "." "-" . }}, hostPath: {path: /run/{{ . }}, type: DirectoryOrCreate}}
+        {{- end }}
+
+{{- define "hostfit.securityContext" }}
+privileged: false
+allowPrivilegeEscalation: false
+readOnlyRootFilesystem: true
+seccompProfile: {type: RuntimeDefault}
+# Where SELinux is enforcing, an ordinary container may not open the host's files.
+seLinuxOptions: {type: spc_t}
+{{- if .Values.labelsOnly }}
+# D-Bus turns away a user that the host does not know, and every host knows nobody.
+runAsUser: 65534
+runAsGroup: 65534
+runAsNonRoot: true
+capabilities: {drop: [ALL]}
+{{- else }}
+runAsUser: 0
+capabilities:
+  drop: [ALL]
+  add: {{ concat (list "NET_ADMIN" "SYS_ADMIN") .Values.extraCapabilities | toJson }}
+{{- end }}
+{{- end }}

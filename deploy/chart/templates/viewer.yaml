@@ -1,0 +1,16 @@
+# What `hostfit why`, `hostfit status` and `hostfit plan --cluster` read. It is bound to nobody.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: hostfit-viewer
+  labels: {{- include "hostfit.labels" . | nindent 4 }}
+rules:
+  - apiGroups: [""]
+    resources: [nodes, pods, events]
+    verbs: [get, list, watch]
+  - apiGroups: [hostfit.dev]
+    resources: [noderules, tuningprofiles, nodereports]
+    verbs: [get, list, watch]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [get, list, watch]

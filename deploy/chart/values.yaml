@@ -1,0 +1,53 @@
+image:
+  # Your copy of the image; `make image` builds it.
+  repository: hostfit
+  # The default is the chart's appVersion.
+  tag: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+# Publish labels and taints, and tune nothing. The agent then runs as nobody, with no capability and read-only mounts.
+labelsOnly: false
+
+# Domains beside hostfit.dev under which rules may write keys, such as example.com. A domain covers its subdomains.
+allowedPrefixes: []
+
+nfd:
+  # Stand in for Node Feature Discovery.
+  enabled: false
+
+confinement:
+  # Admission policies that hold each agent to its own Node, NodeReport, Leases and Events, and to the allowed keys.
+  enabled: true
+
+# The agent's endpoint, on each node's loopback address.
+port: 9753
+# How often the agent looks for drift that no event announces.
+resync: 60s
+logLevel: info
+extraArgs: []
+extraEnv: []
+
+# Host folders that the agent reads, beside /proc and /sys. Leave out any that your hosts lack.
+readOnlyHostPaths: [/etc, /usr, /lib, /boot]
+
+# Capabilities beside NET_ADMIN and SYS_ADMIN. A few sysctls need more: vm.mmap_min_addr needs SYS_RAWIO,
+# user.max_* SYS_RESOURCE, and kernel.yama.* SYS_PTRACE.
+extraCapabilities: []
+# Fields that replace those of the container's security context, such as appArmorProfile.
+securityContext: {}
+
+resources:
+  requests: {cpu: 10m, memory: 32Mi}
+  limits: {cpu: "1", memory: 128Mi}
+
+nodeSelector:
+  kubernetes.io/os: linux
+affinity: {}
+podLabels: {}
+podAnnotations: {}
+# How many agents an upgrade replaces at a time.
+maxUnavailable: 10%
+
+# Render the Namespace too, for `helm template`. With `helm install`, use --create-namespace.
+createNamespace: false

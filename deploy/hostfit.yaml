@@ -1,0 +1,1732 @@
+# Made from deploy/chart by `make generate`.
+---
+# Source: hostfit/templates/namespace.yaml
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: "hostfit"
+  labels:
+    app.kubernetes.io/name: hostfit
+    # Only this level admits host mounts and the host's network.
+    pod-security.kubernetes.io/enforce: privileged
+
+---
+# Source: hostfit/templates/quota.yaml
+# Some clusters, GKE among them, admit critical pods outside kube-system only under a quota for their class.
+apiVersion: v1
+kind: ResourceQuota
+metadata:
+  name: hostfit
+  namespace: "hostfit"
+  labels:
+    app.kubernetes.io/name: hostfit
+spec:
+  hard:
+    pods: 1M
+  scopeSelector:
+    matchExpressions:
+      - {scopeName: PriorityClass, operator: In, values: [system-node-critical]}
+
+---
+# Source: hostfit/templates/rbac.yaml
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: hostfit
+  namespace: "hostfit"
+  labels:
+    app.kubernetes.io/name: hostfit
+---
+# Source: hostfit/templates/definitions.yaml
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+    helm.sh/resource-policy: keep
+  labels:
+    app.kubernetes.io/name: hostfit
+  name: nodereports.hostfit.dev
+spec:
+  group: hostfit.dev
+  names:
+    categories:
+    - hostfit
+    kind: NodeReport
+    listKind: NodeReportList
+    plural: nodereports
+    singular: nodereport
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .metadata.labels.hostfit\.dev/state
+      name: State
+      type: string
+    - jsonPath: .metadata.labels.hostfit\.dev/shape
+      name: Hardware
+      type: string
+    - jsonPath: .status.message
+      name: Message
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: |-
+          NodeReport is what the agent found and did on one node. It is named after
+          its Node and owned by it, and written only when something in it changes.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          status:
+            description: Status is the report. One agent writes all of it.
+            properties:
+              allowedPrefixes:
+                description: AllowedPrefixes are the domains beside hostfit.dev under
+                  which this agent lets rules write.
+                items:
+                  type: string
+                type: array
+              conflicts:
+                description: Conflicts are the keys that hostfit wanted to set and
+                  left alone.
+                items:
+                  description: Conflict is a key that hostfit wanted to set and left
+                    alone.
+                  properties:
+                    key:
+                      description: Key is the kind of key and its name, such as "label
+                        hostfit.dev/fast-lane".
+                      type: string
+                    reason:
+                      description: Reason says whose it is.
+                      type: string
+                    source:
+                      description: Source is what wanted it, such as rule/fast-lane.
+                      type: string
+                  required:
+                  - key
+                  - reason
+                  - source
+                  type: object
+                type: array
+              facts:
+                description: Facts are what `hostfit inspect` shows, less those named
+                  in omitted.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              knobs:
+                description: Knobs has the state of each knob. Those that differ only
+                  in their key are folded together.
+                items:
+                  description: KnobGroup is one or more knobs in the same state with
+                    the same values.
+                  properties:
+                    current:
+                      description: Current is the kernel's value, where it reads differently
+                        from the wanted one.
+                      type: string
+                    detail:
+                      description: Detail explains the state.
+                      type: string
+                    keys:
+                      description: Keys names the knobs, or the first few of many.
+                      items:
+                        type: string
+                      type: array
+                    more:
+                      description: More is how many further knobs belong to the group.
+                      type: integer
+                    overridden:
+                      description: Overridden names the profiles that wanted another
+                        value and lost.
+                      items:
+                        type: string
+                      type: array
+                    profile:
+                      description: Profile is the profile that won the knobs.
+                      type: string
+                    state:
+                      description: State is how the knobs stand.
+                      type: string
+                    wanted:
+                      description: Wanted is the value that the profile asks for.
+                      type: string
+                  required:
+                  - keys
+                  - state
+                  type: object
+                type: array
+              message:
+                description: Message is the most important thing to know about this
+                  node, in a line.
+                type: string
+              notes:
+                description: Notes are things an operator should know, such as another
+                  tuner on the host.
+                items:
+                  type: string
+                type: array
+              omitted:
+                description: Omitted names the facts that rules can read on the node
+                  but that are too large to report.
+                items:
+                  type: string
+                type: array
+              problems:
+                description: Problems are the probes that failed. Whatever depends
+                  on them stays as it was.
+                items:
+                  description: Problem is a failed probe. A fact that is derived from
+                    a failed one has a Problem of its own.
+                  properties:
+                    error:
+                      type: string
+                    probe:
+                      description: Probe is the path of the fact that is not known.
+                      type: string
+                  required:
+                  - error
+                  - probe
+                  type: object
+                type: array
+              profiles:
+                description: Profiles has a verdict for each profile.
+                items:
+                  description: ProfileVerdict is what became of a profile on a node.
+                  properties:
+                    hugepages:
+                      description: Hugepages compares the pages that the profile allocated
+                        with the Node's capacity.
+                      items:
+                        description: HugepageCount compares the kernel's pool of one
+                          page size with what kubelet advertises.
+                        properties:
+                          advertised:
+                            description: Advertised is how many pages the Node offers.
+                            format: int64
+                            type: integer
+                          allocated:
+                            description: Allocated is how many pages the kernel holds.
+                            format: int64
+                            type: integer
+                          resource:
+                            description: Resource is the name in the Node's capacity,
+                              such as hugepages-2Mi.
+                            type: string
+                        required:
+                        - advertised
+                        - allocated
+                        - resource
+                        type: object
+                      type: array
+                    name:
+                      description: Name is the TuningProfile's name.
+                      type: string
+                    reason:
+                      description: Reason says why it is in that state.
+                      type: string
+                    revision:
+                      description: Revision is the one in force on the host, if any.
+                      type: string
+                    selection:
+                      description: Selection is the clause of the selector that matched
+                        or missed, with the values it saw.
+                      type: string
+                    state:
+                      description: State is NotSelected, Waiting, Paused, Halted,
+                        Soaking, Verified, Pending, Contested, Refused, Failed, Unknown
+                        or Invalid.
+                      type: string
+                    wanted:
+                      description: Wanted is the revision that the node should have.
+                        It is empty when the profile does not select the node.
+                      type: string
+                  required:
+                  - name
+                  - state
+                  type: object
+                type: array
+              rules:
+                description: Rules has a verdict for each rule.
+                items:
+                  description: RuleVerdict is what became of a rule on a node.
+                  properties:
+                    name:
+                      description: Name is the NodeRule's name. Rules of another kind
+                        are named KIND/NAME.
+                      type: string
+                    reason:
+                      description: Reason is the deciding clause with the values it
+                        saw, or the error.
+                      type: string
+                    state:
+                      description: State is Matched, NotMatched, Capped, Unknown or
+                        Invalid.
+                      type: string
+                  required:
+                  - name
+                  - state
+                  type: object
+                type: array
+              shortened:
+                description: Shortened names the detail that was left out to keep
+                  the report small. The agent's /report has all of it.
+                items:
+                  type: string
+                type: array
+            type: object
+            x-kubernetes-map-type: atomic
+        type: object
+    served: true
+    storage: true
+    subresources: {}
+---
+# Source: hostfit/templates/definitions.yaml
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+    helm.sh/resource-policy: keep
+  labels:
+    app.kubernetes.io/name: hostfit
+  name: noderules.hostfit.dev
+spec:
+  group: hostfit.dev
+  names:
+    categories:
+    - hostfit
+    kind: NodeRule
+    listKind: NodeRuleList
+    plural: noderules
+    singular: noderule
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.when
+      name: When
+      type: string
+    - jsonPath: .spec.labels
+      name: Labels
+      priority: 1
+      type: string
+    - jsonPath: .spec.taints[*].key
+      name: Taint
+      type: string
+    - jsonPath: .spec.maxTaintedNodes
+      name: Max-Tainted
+      type: integer
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: |-
+          NodeRule gives labels, taints, annotations and extended resources to the
+          nodes on which a condition holds.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Spec is the condition and what follows from it.
+            properties:
+              annotations:
+                additionalProperties:
+                  type: string
+                description: Annotations are set while the condition holds.
+                maxProperties: 100
+                type: object
+              extendedResources:
+                additionalProperties:
+                  type: string
+                description: ExtendedResources are advertised in the Node's capacity
+                  while the condition holds. Each is a whole quantity.
+                maxProperties: 100
+                type: object
+              labels:
+                additionalProperties:
+                  type: string
+                description: Labels are set while the condition holds.
+                maxProperties: 100
+                type: object
+              maxTaintedNodes:
+                description: MaxTaintedNodes caps how many nodes of the fleet carry
+                  this rule's taints. It is required with NoExecute.
+                format: int32
+                minimum: 0
+                type: integer
+              taints:
+                description: Taints are set while the condition holds.
+                items:
+                  description: Taint is a Node taint.
+                  properties:
+                    effect:
+                      description: Effect is what the taint does to pods that do not
+                        tolerate it.
+                      enum:
+                      - NoSchedule
+                      - PreferNoSchedule
+                      - NoExecute
+                      type: string
+                    key:
+                      description: Key is the taint's key.
+                      maxLength: 317
+                      minLength: 1
+                      type: string
+                    value:
+                      description: Value is the taint's value.
+                      type: string
+                  required:
+                  - effect
+                  - key
+                  type: object
+                maxItems: 100
+                type: array
+                x-kubernetes-list-map-keys:
+                - key
+                - effect
+                x-kubernetes-list-type: map
+              when:
+                description: When is a CEL condition over the node's facts and labels.
+                  "true" matches every node.
+                maxLength: 16384
+                minLength: 1
+                type: string
+            required:
+            - when
+            type: object
+            x-kubernetes-validations:
+            - message: a NoExecute taint evicts pods, so maxTaintedNodes is required
+              rule: has(self.maxTaintedNodes) || !has(self.taints) || self.taints.all(t,
+                t.effect != 'NoExecute')
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources: {}
+---
+# Source: hostfit/templates/definitions.yaml
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+    helm.sh/resource-policy: keep
+  labels:
+    app.kubernetes.io/name: hostfit
+  name: tuningprofiles.hostfit.dev
+spec:
+  group: hostfit.dev
+  names:
+    categories:
+    - hostfit
+    kind: TuningProfile
+    listKind: TuningProfileList
+    plural: tuningprofiles
+    singular: tuningprofile
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.priority
+      name: Priority
+      type: integer
+    - jsonPath: .spec.nodes.all
+      name: All-Nodes
+      type: boolean
+    - jsonPath: .spec.nodes.matchLabels
+      name: Match-Labels
+      type: string
+    - jsonPath: .spec.nodes.when
+      name: When
+      priority: 1
+      type: string
+    - jsonPath: .spec.include
+      name: Includes
+      type: string
+    - jsonPath: .spec.rollout.paused
+      name: Paused
+      type: boolean
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: |-
+          TuningProfile tunes the hosts that it selects. Where the kernel confirms
+          every value, the Node gets the label profile.hostfit.dev/NAME=true.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Spec says which hosts get which values.
+            properties:
+              allowUnsafe:
+                description: AllowUnsafe names the guarded keys that this profile
+                  may set. A refusal gives the name to add.
+                items:
+                  type: string
+                maxItems: 256
+                type: array
+              cpu:
+                description: CPU sets frequency and power management. Use parts to
+                  give different CPUs different settings.
+                properties:
+                  boost:
+                    description: Boost allows turbo frequencies, on the whole host.
+                    x-kubernetes-preserve-unknown-fields: true
+                  cpus:
+                    description: CPUs is a list such as "0-3,8", or "housekeeping"
+                      or "isolated" as the partition has them. The default is all.
+                    x-kubernetes-int-or-string: true
+                  energyBias:
+                    description: EnergyBias is 0 to 15, or performance, balance-performance,
+                      normal, balance-power or power.
+                    x-kubernetes-int-or-string: true
+                  energyPreference:
+                    description: EnergyPreference is the driver's energy_performance_preference,
+                      such as performance or balance_power.
+                    x-kubernetes-int-or-string: true
+                  governor:
+                    description: Governor is the cpufreq governor. "schedutil|ondemand"
+                      takes the first that the host offers.
+                    x-kubernetes-int-or-string: true
+                  maxFrequency:
+                    description: MaxFrequency is in kHz, or a percentage of the CPU's
+                      highest frequency.
+                    x-kubernetes-int-or-string: true
+                  maxPerformancePercent:
+                    description: MaxPerformancePercent is intel_pstate's upper limit,
+                      on the whole host.
+                    x-kubernetes-int-or-string: true
+                  minFrequency:
+                    description: MinFrequency is in kHz, or a percentage of the CPU's
+                      highest frequency.
+                    x-kubernetes-int-or-string: true
+                  minPerformancePercent:
+                    description: MinPerformancePercent is intel_pstate's lower limit,
+                      on the whole host.
+                    x-kubernetes-int-or-string: true
+                  wakeupLatency:
+                    description: |-
+                      WakeupLatency rules out idle states that take longer to leave. It is microseconds, "unlimited", or the latency of an
+                      idle state given by name (C1) or index (state1). "state1|3" falls back to 3 where there is no such state.
+                    x-kubernetes-int-or-string: true
+                type: object
+              disks:
+                description: Disks tunes physical disks. A later entry overrides an
+                  earlier one.
+                items:
+                  description: Disk tunes the request queues of some disks.
+                  properties:
+                    driver:
+                      description: Driver is a glob for the name of the driver.
+                      type: string
+                    names:
+                      description: Names are globs, of which one must match. One that
+                        starts with "!" excludes.
+                      items:
+                        type: string
+                      type: array
+                    queueDepth:
+                      description: QueueDepth is the queue's nr_requests.
+                      x-kubernetes-int-or-string: true
+                    readAheadKB:
+                      description: ReadAheadKB is the read-ahead in KiB.
+                      x-kubernetes-int-or-string: true
+                    scheduler:
+                      description: Scheduler is the I/O scheduler, such as none or
+                        "mq-deadline|deadline".
+                      x-kubernetes-int-or-string: true
+                    when:
+                      description: When is a CEL condition that sees the device as
+                        `disk` or `nic`, beside the facts.
+                      type: string
+                  type: object
+                type: array
+              hugepages:
+                description: Hugepages reserves huge pages.
+                items:
+                  description: Hugepages reserves pages of one size. An amount is
+                    a count of pages (512), a quantity (4Gi) or a share of memory
+                    (10%).
+                  properties:
+                    numaNodes:
+                      description: NUMANodes lists the nodes to use, such as "0-1".
+                        The default is every node that has both CPUs and memory.
+                      x-kubernetes-int-or-string: true
+                    perNUMANode:
+                      description: PerNUMANode is the amount on each NUMA node.
+                      x-kubernetes-int-or-string: true
+                    size:
+                      description: Size is the size of a page, such as 2Mi or 1Gi.
+                      x-kubernetes-int-or-string: true
+                    total:
+                      description: Total is the amount on the host, spread evenly
+                        over the NUMA nodes.
+                      x-kubernetes-int-or-string: true
+                  required:
+                  - size
+                  type: object
+                  x-kubernetes-validations:
+                  - message: set one of perNUMANode and total
+                    rule: has(self.perNUMANode) != has(self.total)
+                type: array
+              include:
+                description: 'Include names profiles to build on: other TuningProfiles
+                  or built-in ones. Their priorities and selectors are ignored.'
+                items:
+                  type: string
+                maxItems: 32
+                type: array
+              kernelArguments:
+                description: KernelArguments must be on the running kernel's command
+                  line. Missing ones are reported, never added.
+                items:
+                  description: |-
+                    Value is a knob's value, written as a whole number or a string. ">=N" is a floor and "<=N" a ceiling, "a|b" takes the
+                    first that the host offers, and ${CEL} is replaced by its result.
+                  x-kubernetes-int-or-string: true
+                type: array
+              ksm:
+                description: KSM sets the merging of identical pages.
+                properties:
+                  mergeAcrossNodes:
+                    description: MergeAcrossNodes lets pages of different NUMA nodes
+                      be merged.
+                    x-kubernetes-preserve-unknown-fields: true
+                  pagesToScan:
+                    description: PagesToScan is the number of pages looked at between
+                      sleeps.
+                    x-kubernetes-int-or-string: true
+                  run:
+                    description: Run is 0 to stop, 1 to merge, or 2 to stop and unmerge.
+                    x-kubernetes-int-or-string: true
+                  sleepMilliseconds:
+                    description: SleepMilliseconds is the pause between scans.
+                    x-kubernetes-int-or-string: true
+                type: object
+              moduleParameters:
+                additionalProperties:
+                  description: |-
+                    Value is a knob's value, written as a whole number or a string. ">=N" is a floor and "<=N" a ceiling, "a|b" takes the
+                    first that the host offers, and ${CEL} is replaced by its result.
+                  x-kubernetes-int-or-string: true
+                description: ModuleParameters sets parameters of loaded modules. Keys
+                  are MODULE.PARAMETER, as on the kernel's command line.
+                type: object
+              nics:
+                description: NICs tunes physical network interfaces. A later entry
+                  overrides an earlier one.
+                items:
+                  description: NIC tunes some network interfaces.
+                  properties:
+                    channels:
+                      additionalProperties:
+                        description: |-
+                          Value is a knob's value, written as a whole number or a string. ">=N" is a floor and "<=N" a ceiling, "a|b" takes the
+                          first that the host offers, and ${CEL} is replaced by its result.
+                        x-kubernetes-int-or-string: true
+                      description: Channels sets combined, rx, tx and other to a count
+                        or "max". allowUnsafe must name nics.channels.
+                      type: object
+                    coalesce:
+                      additionalProperties:
+                        description: |-
+                          Value is a knob's value, written as a whole number or a string. ">=N" is a floor and "<=N" a ceiling, "a|b" takes the
+                          first that the host offers, and ${CEL} is replaced by its result.
+                        x-kubernetes-int-or-string: true
+                      description: Coalesce sets interrupt coalescing by ethtool's
+                        names, such as rx-usecs, or adaptive-rx as 0 or 1.
+                      type: object
+                    driver:
+                      description: Driver is a glob for the name of the driver.
+                      type: string
+                    irqAffinity:
+                      description: IRQAffinity gives CPUs, as for rps, that take the
+                        NIC's interrupts. "local" is the NIC's own NUMA node.
+                      x-kubernetes-int-or-string: true
+                    mtu:
+                      description: MTU is in bytes. Changing it resets the link, so
+                        allowUnsafe must name nics.mtu.
+                      x-kubernetes-int-or-string: true
+                    names:
+                      description: Names are globs, of which one must match. One that
+                        starts with "!" excludes.
+                      items:
+                        type: string
+                      type: array
+                    offloads:
+                      additionalProperties:
+                        description: 'Switch is a value that is on or off: a boolean,
+                          one of on, off, yes, no, 1 and 0, or ${CEL}.'
+                        x-kubernetes-preserve-unknown-fields: true
+                      description: Offloads switches features by the kernel's names
+                        (rx-gro) or ethtool's short ones (gro).
+                      type: object
+                    rings:
+                      additionalProperties:
+                        description: |-
+                          Value is a knob's value, written as a whole number or a string. ">=N" is a floor and "<=N" a ceiling, "a|b" takes the
+                          first that the host offers, and ${CEL} is replaced by its result.
+                        x-kubernetes-int-or-string: true
+                      description: Rings sets rx, tx, rx-mini and rx-jumbo to a size
+                        or "max". allowUnsafe must name nics.rings.
+                      type: object
+                    rps:
+                      description: 'RPS gives the CPUs that process received packets:
+                        a list, "local", "housekeeping", "isolated", "all" or "none".'
+                      x-kubernetes-int-or-string: true
+                    txQueueLength:
+                      description: TxQueueLength is in packets.
+                      x-kubernetes-int-or-string: true
+                    when:
+                      description: When is a CEL condition that sees the device as
+                        `disk` or `nic`, beside the facts.
+                      type: string
+                    xps:
+                      description: XPS gives CPUs, as for rps, that are dealt out
+                        over the transmit queues.
+                      x-kubernetes-int-or-string: true
+                  type: object
+                type: array
+              nodes:
+                description: Nodes selects the nodes. An absent or empty selector
+                  selects none.
+                properties:
+                  all:
+                    description: All selects every node. It is the only catch-all.
+                    type: boolean
+                  matchExpressions:
+                    description: MatchExpressions are requirements on the Node's labels,
+                      as in node affinity.
+                    items:
+                      description: Requirement is a test of one label.
+                      properties:
+                        key:
+                          description: Key is the label's key.
+                          type: string
+                        operator:
+                          description: Operator relates the label to the values.
+                          enum:
+                          - In
+                          - NotIn
+                          - Exists
+                          - DoesNotExist
+                          - Gt
+                          - Lt
+                          type: string
+                        values:
+                          description: Values has one or more values for In and NotIn,
+                            and one whole number for Gt and Lt.
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      required:
+                      - key
+                      - operator
+                      type: object
+                    maxItems: 100
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  matchLabels:
+                    additionalProperties:
+                      type: string
+                    description: MatchLabels are labels that the Node must have.
+                    maxProperties: 100
+                    type: object
+                  when:
+                    description: When is a CEL condition over the node's facts and
+                      labels.
+                    maxLength: 16384
+                    type: string
+                type: object
+                x-kubernetes-validations:
+                - message: all selects every node, so it stands alone
+                  rule: '!has(self.all) || !self.all || !(has(self.matchLabels) ||
+                    has(self.matchExpressions) || has(self.when))'
+              onFailure:
+                description: |-
+                  OnFailure is what happens on a node where the profile fails: Report, the
+                  default, or Taint, which also adds hostfit.dev/tuning-failed:NoSchedule.
+                enum:
+                - Report
+                - Taint
+                type: string
+              optional:
+                description: |-
+                  Optional passes over any of these knobs that the host lacks, instead of refusing the profile. It covers neither
+                  includes nor parts. In a map, a leading "-" does the same for one key.
+                type: boolean
+              partition:
+                description: Partition keeps interrupts and kernel workqueues on a
+                  few housekeeping CPUs.
+                maxProperties: 1
+                minProperties: 1
+                properties:
+                  housekeepingCPUs:
+                    description: HousekeepingCPUs lists the CPUs to keep, such as
+                      "0-1,16-17".
+                    x-kubernetes-int-or-string: true
+                  housekeepingCoresPerNUMANode:
+                    description: HousekeepingCoresPerNUMANode keeps the first cores
+                      of each NUMA node, with all their threads.
+                    x-kubernetes-int-or-string: true
+                  isolatedCPUs:
+                    description: IsolatedCPUs lists the CPUs to clear; all others
+                      do housekeeping.
+                    x-kubernetes-int-or-string: true
+                type: object
+              parts:
+                description: Parts are further settings, each with its own condition,
+                  so that one profile fits mixed hardware.
+                items:
+                  description: Part is a piece of a profile that applies only on some
+                    hosts.
+                  properties:
+                    cpu:
+                      description: CPU sets frequency and power management. Use parts
+                        to give different CPUs different settings.
+                      properties:
+                        boost:
+                          description: Boost allows turbo frequencies, on the whole
+                            host.
+                          x-kubernetes-preserve-unknown-fields: true
+                        cpus:
+                          description: CPUs is a list such as "0-3,8", or "housekeeping"
+                            or "isolated" as the partition has them. The default is
+                            all.
+                          x-kubernetes-int-or-string: true
+                        energyBias:
+                          description: EnergyBias is 0 to 15, or performance, balance-performance,
+                            normal, balance-power or power.
+                          x-kubernetes-int-or-string: true
+                        energyPreference:
+                          description: EnergyPreference is the driver's energy_performance_preference,
+                            such as performance or balance_power.
+                          x-kubernetes-int-or-string: true
+                        governor:
+                          description: Governor is the cpufreq governor. "schedutil|ondemand"
+                            takes the first that the host offers.
+                          x-kubernetes-int-or-string: true
+                        maxFrequency:
+                          description: MaxFrequency is in kHz, or a percentage of
+                            the CPU's highest frequency.
+                          x-kubernetes-int-or-string: true
+                        maxPerformancePercent:
+                          description: MaxPerformancePercent is intel_pstate's upper
+                            limit, on the whole host.
+                          x-kubernetes-int-or-string: true
+                        minFrequency:
+                          description: MinFrequency is in kHz, or a percentage of
+                            the CPU's highest frequency.
+                          x-kubernetes-int-or-string: true
+                        minPerformancePercent:
+                          description: MinPerformancePercent is intel_pstate's lower
+                            limit, on the whole host.
+                          x-kubernetes-int-or-string: true
+                        wakeupLatency:
+                          description: |-
+                            WakeupLatency rules out idle states that take longer to leave. It is microseconds, "unlimited", or the latency of an
+                            idle state given by name (C1) or index (state1). "state1|3" falls back to 3 where there is no such state.
+                          x-kubernetes-int-or-string: true
+                      type: object
+                    disks:
+                      description: Disks tunes physical disks. A later entry overrides
+                        an earlier one.
+                      items:
+                        description: Disk tunes the request queues of some disks.
+                        properties:
+                          driver:
+                            description: Driver is a glob for the name of the driver.
+                            type: string
+                          names:
+                            description: Names are globs, of which one must match.
+                              One that starts with "!" excludes.
+                            items:
+                              type: string
+                            type: array
+                          queueDepth:
+                            description: QueueDepth is the queue's nr_requests.
+                            x-kubernetes-int-or-string: true
+                          readAheadKB:
+                            description: ReadAheadKB is the read-ahead in KiB.
+                            x-kubernetes-int-or-string: true
+                          scheduler:
+                            description: Scheduler is the I/O scheduler, such as none
+                              or "mq-deadline|deadline".
+                            x-kubernetes-int-or-string: true
+                          when:
+                            description: When is a CEL condition that sees the device
+                              as `disk` or `nic`, beside the facts.
+                            type: string
+                        type: object
+                      type: array
+                    hugepages:
+                      description: Hugepages reserves huge pages.
+                      items:
+                        description: Hugepages reserves pages of one size. An amount
+                          is a count of pages (512), a quantity (4Gi) or a share of
+                          memory (10%).
+                        properties:
+                          numaNodes:
+                            description: NUMANodes lists the nodes to use, such as
+                              "0-1". The default is every node that has both CPUs
+                              and memory.
+                            x-kubernetes-int-or-string: true
+                          perNUMANode:
+                            description: PerNUMANode is the amount on each NUMA node.
+                            x-kubernetes-int-or-string: true
+                          size:
+                            description: Size is the size of a page, such as 2Mi or
+                              1Gi.
+                            x-kubernetes-int-or-string: true
+                          total:
+                            description: Total is the amount on the host, spread evenly
+                              over the NUMA nodes.
+                            x-kubernetes-int-or-string: true
+                        required:
+                        - size
+                        type: object
+                        x-kubernetes-validations:
+                        - message: set one of perNUMANode and total
+                          rule: has(self.perNUMANode) != has(self.total)
+                      type: array
+                    include:
+                      description: Include names profiles to build on where the condition
+                        holds.
+                      items:
+                        type: string
+                      maxItems: 32
+                      type: array
+                    kernelArguments:
+                      description: KernelArguments must be on the running kernel's
+                        command line. Missing ones are reported, never added.
+                      items:
+                        description: |-
+                          Value is a knob's value, written as a whole number or a string. ">=N" is a floor and "<=N" a ceiling, "a|b" takes the
+                          first that the host offers, and ${CEL} is replaced by its result.
+                        x-kubernetes-int-or-string: true
+                      type: array
+                    ksm:
+                      description: KSM sets the merging of identical pages.
+                      properties:
+                        mergeAcrossNodes:
+                          description: MergeAcrossNodes lets pages of different NUMA
+                            nodes be merged.
+                          x-kubernetes-preserve-unknown-fields: true
+                        pagesToScan:
+                          description: PagesToScan is the number of pages looked at
+                            between sleeps.
+                          x-kubernetes-int-or-string: true
+                        run:
+                          description: Run is 0 to stop, 1 to merge, or 2 to stop
+                            and unmerge.
+                          x-kubernetes-int-or-string: true
+                        sleepMilliseconds:
+                          description: SleepMilliseconds is the pause between scans.
+                          x-kubernetes-int-or-string: true
+                      type: object
+                    moduleParameters:
+                      additionalProperties:
+                        description: |-
+                          Value is a knob's value, written as a whole number or a string. ">=N" is a floor and "<=N" a ceiling, "a|b" takes the
+                          first that the host offers, and ${CEL} is replaced by its result.
+                        x-kubernetes-int-or-string: true
+                      description: ModuleParameters sets parameters of loaded modules.
+                        Keys are MODULE.PARAMETER, as on the kernel's command line.
+                      type: object
+                    nics:
+                      description: NICs tunes physical network interfaces. A later
+                        entry overrides an earlier one.
+                      items:
+                        description: NIC tunes some network interfaces.
+                        properties:
+                          channels:
+                            additionalProperties:
+                              description: |-
+                                Value is a knob's value, written as a whole number or a string. ">=N" is a floor and "<=N" a ceiling, "a|b" takes the
+                                first that the host offers, and ${CEL} is replaced by its result.
+                              x-kubernetes-int-or-string: true
+                            description: Channels sets combined, rx, tx and other
+                              to a count or "max". allowUnsafe must name nics.channels.
+                            type: object
+                          coalesce:
+                            additionalProperties:
+                              description: |-
+                                Value is a knob's value, written as a whole number or a string. ">=N" is a floor and "<=N" a ceiling, "a|b" takes the
+                                first that the host offers, and ${CEL} is replaced by its result.
+                              x-kubernetes-int-or-string: true
+                            description: Coalesce sets interrupt coalescing by ethtool's
+                              names, such as rx-usecs, or adaptive-rx as 0 or 1.
+                            type: object
+                          driver:
+                            description: Driver is a glob for the name of the driver.
+                            type: string
+                          irqAffinity:
+                            description: IRQAffinity gives CPUs, as for rps, that
+                              take the NIC's interrupts. "local" is the NIC's own
+                              NUMA node.
+                            x-kubernetes-int-or-string: true
+                          mtu:
+                            description: MTU is in bytes. Changing it resets the link,
+                              so allowUnsafe must name nics.mtu.
+                            x-kubernetes-int-or-string: true
+                          names:
+                            description: Names are globs, of which one must match.
+                              One that starts with "!" excludes.
+                            items:
+                              type: string
+                            type: array
+                          offloads:
+                            additionalProperties:
+                              description: 'Switch is a value that is on or off: a
+                                boolean, one of on, off, yes, no, 1 and 0, or ${CEL}.'
+                              x-kubernetes-preserve-unknown-fields: true
+                            description: Offloads switches features by the kernel's
+                              names (rx-gro) or ethtool's short ones (gro).
+                            type: object
+                          rings:
+                            additionalProperties:
+                              description: |-
+                                Value is a knob's value, written as a whole number or a string. ">=N" is a floor and "<=N" a ceiling, "a|b" takes the
+                                first that the host offers, and ${CEL} is replaced by its result.
+                              x-kubernetes-int-or-string: true
+                            description: Rings sets rx, tx, rx-mini and rx-jumbo to
+                              a size or "max". allowUnsafe must name nics.rings.
+                            type: object
+                          rps:
+                            description: 'RPS gives the CPUs that process received
+                              packets: a list, "local", "housekeeping", "isolated",
+                              "all" or "none".'
+                            x-kubernetes-int-or-string: true
+                          txQueueLength:
+                            description: TxQueueLength is in packets.
+                            x-kubernetes-int-or-string: true
+                          when:
+                            description: When is a CEL condition that sees the device
+                              as `disk` or `nic`, beside the facts.
+                            type: string
+                          xps:
+                            description: XPS gives CPUs, as for rps, that are dealt
+                              out over the transmit queues.
+                            x-kubernetes-int-or-string: true
+                        type: object
+                      type: array
+                    optional:
+                      description: |-
+                        Optional passes over any of these knobs that the host lacks, instead of refusing the profile. It covers neither
+                        includes nor parts. In a map, a leading "-" does the same for one key.
+                      type: boolean
+                    partition:
+                      description: Partition keeps interrupts and kernel workqueues
+                        on a few housekeeping CPUs.
+                      maxProperties: 1
+                      minProperties: 1
+                      properties:
+                        housekeepingCPUs:
+                          description: HousekeepingCPUs lists the CPUs to keep, such
+                            as "0-1,16-17".
+                          x-kubernetes-int-or-string: true
+                        housekeepingCoresPerNUMANode:
+                          description: HousekeepingCoresPerNUMANode keeps the first
+                            cores of each NUMA node, with all their threads.
+                          x-kubernetes-int-or-string: true
+                        isolatedCPUs:
+                          description: IsolatedCPUs lists the CPUs to clear; all others
+                            do housekeeping.
+                          x-kubernetes-int-or-string: true
+                      type: object
+                    requiredModules:
+                      description: RequiredModules must be loaded or built in. Missing
+                        ones are reported, never loaded.
+                      items:
+                        description: |-
+                          Value is a knob's value, written as a whole number or a string. ">=N" is a floor and "<=N" a ceiling, "a|b" takes the
+                          first that the host offers, and ${CEL} is replaced by its result.
+                        x-kubernetes-int-or-string: true
+                      type: array
+                    scheduler:
+                      additionalProperties:
+                        description: |-
+                          Value is a knob's value, written as a whole number or a string. ">=N" is a floor and "<=N" a ceiling, "a|b" takes the
+                          first that the host offers, and ${CEL} is replaced by its result.
+                        x-kubernetes-int-or-string: true
+                      description: Scheduler sets files under /sys/kernel/debug/sched,
+                        such as migration_cost_ns, or their sysctls on older kernels.
+                      type: object
+                    sysctl:
+                      additionalProperties:
+                        description: |-
+                          Value is a knob's value, written as a whole number or a string. ">=N" is a floor and "<=N" a ceiling, "a|b" takes the
+                          first that the host offers, and ${CEL} is replaced by its result.
+                        x-kubernetes-int-or-string: true
+                      description: Sysctl sets files under /proc/sys. Keys are spelled
+                        as in sysctl.d(5), globs included; a named key beats a glob.
+                      type: object
+                    sysctlExclude:
+                      description: SysctlExclude lists keys that the globs in sysctl
+                        do not match.
+                      items:
+                        type: string
+                      type: array
+                    sysfs:
+                      additionalProperties:
+                        description: |-
+                          Value is a knob's value, written as a whole number or a string. ">=N" is a floor and "<=N" a ceiling, "a|b" takes the
+                          first that the host offers, and ${CEL} is replaced by its result.
+                        x-kubernetes-int-or-string: true
+                      description: Sysfs sets files by their path, which starts with
+                        /sys/ and may hold globs.
+                      type: object
+                    transparentHugepages:
+                      description: TransparentHugepages sets when the kernel backs
+                        ordinary memory with huge pages.
+                      properties:
+                        defrag:
+                          description: Defrag is always, defer, defer+madvise, madvise
+                            or never.
+                          x-kubernetes-int-or-string: true
+                        enabled:
+                          description: Enabled is always, madvise or never.
+                          x-kubernetes-int-or-string: true
+                        shmem:
+                          description: Shmem is always, within_size, advise, never,
+                            deny or force.
+                          x-kubernetes-int-or-string: true
+                      type: object
+                    units:
+                      additionalProperties:
+                        description: |-
+                          Value is a knob's value, written as a whole number or a string. ">=N" is a floor and "<=N" a ceiling, "a|b" takes the
+                          first that the host offers, and ${CEL} is replaced by its result.
+                        x-kubernetes-int-or-string: true
+                      description: Units keeps systemd units "started" or "stopped".
+                        A name without a suffix is a service.
+                      type: object
+                    when:
+                      description: When is a CEL condition over the facts. Without
+                        one the part always applies.
+                      type: string
+                  type: object
+                maxItems: 128
+                type: array
+              priority:
+                description: 'Priority decides who wins a knob that several selected
+                  profiles set: the higher one, and on a tie the first name.'
+                format: int32
+                type: integer
+              requiredModules:
+                description: RequiredModules must be loaded or built in. Missing ones
+                  are reported, never loaded.
+                items:
+                  description: |-
+                    Value is a knob's value, written as a whole number or a string. ">=N" is a floor and "<=N" a ceiling, "a|b" takes the
+                    first that the host offers, and ${CEL} is replaced by its result.
+                  x-kubernetes-int-or-string: true
+                type: array
+              rollout:
+                description: Rollout paces every change to this profile across the
+                  fleet.
+                properties:
+                  maxConcurrent:
+                    description: MaxConcurrent is how many nodes may be changing or
+                      soaking at once. The default is 50.
+                    format: int32
+                    maximum: 500
+                    minimum: 1
+                    type: integer
+                  paused:
+                    description: Paused keeps every node at the revision it has.
+                    type: boolean
+                  soak:
+                    description: Soak is how long a changed node must stay Ready before
+                      it makes room for the next. The default is 90s.
+                    pattern: ^(0|([0-9]+(\.[0-9]+)?(ms|s|m|h))+)$
+                    type: string
+                type: object
+              scheduler:
+                additionalProperties:
+                  description: |-
+                    Value is a knob's value, written as a whole number or a string. ">=N" is a floor and "<=N" a ceiling, "a|b" takes the
+                    first that the host offers, and ${CEL} is replaced by its result.
+                  x-kubernetes-int-or-string: true
+                description: Scheduler sets files under /sys/kernel/debug/sched, such
+                  as migration_cost_ns, or their sysctls on older kernels.
+                type: object
+              sysctl:
+                additionalProperties:
+                  description: |-
+                    Value is a knob's value, written as a whole number or a string. ">=N" is a floor and "<=N" a ceiling, "a|b" takes the
+                    first that the host offers, and ${CEL} is replaced by its result.
+                  x-kubernetes-int-or-string: true
+                description: Sysctl sets files under /proc/sys. Keys are spelled as
+                  in sysctl.d(5), globs included; a named key beats a glob.
+                type: object
+              sysctlExclude:
+                description: SysctlExclude lists keys that the globs in sysctl do
+                  not match.
+                items:
+                  type: string
+                type: array
+              sysfs:
+                additionalProperties:
+                  description: |-
+                    Value is a knob's value, written as a whole number or a string. ">=N" is a floor and "<=N" a ceiling, "a|b" takes the
+                    first that the host offers, and ${CEL} is replaced by its result.
+                  x-kubernetes-int-or-string: true
+                description: Sysfs sets files by their path, which starts with /sys/
+                  and may hold globs.
+                type: object
+              transparentHugepages:
+                description: TransparentHugepages sets when the kernel backs ordinary
+                  memory with huge pages.
+                properties:
+                  defrag:
+                    description: Defrag is always, defer, defer+madvise, madvise or
+                      never.
+                    x-kubernetes-int-or-string: true
+                  enabled:
+                    description: Enabled is always, madvise or never.
+                    x-kubernetes-int-or-string: true
+                  shmem:
+                    description: Shmem is always, within_size, advise, never, deny
+                      or force.
+                    x-kubernetes-int-or-string: true
+                type: object
+              units:
+                additionalProperties:
+                  description: |-
+                    Value is a knob's value, written as a whole number or a string. ">=N" is a floor and "<=N" a ceiling, "a|b" takes the
+                    first that the host offers, and ${CEL} is replaced by its result.
+                  x-kubernetes-int-or-string: true
+                description: Units keeps systemd units "started" or "stopped". A name
+                  without a suffix is a service.
+                type: object
+            type: object
+        required:
+        - spec
+        type: object
+        x-kubernetes-validations:
+        - message: the name becomes part of a label key, so it may have at most 63
+            characters
+          rule: size(self.metadata.name) <= 63
+    served: true
+    storage: true
+    subresources: {}
+
+---
+# Source: hostfit/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: hostfit
+  labels:
+    app.kubernetes.io/name: hostfit
+rules:
+  - apiGroups: [""]
+    resources: [nodes]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [""]
+    resources: [nodes/status]
+    verbs: [patch]
+  - apiGroups: [hostfit.dev]
+    resources: [noderules, tuningprofiles]
+    verbs: [list, watch]
+  - apiGroups: [hostfit.dev]
+    resources: [nodereports]
+    verbs: [get, list, watch, create, update, delete]
+  # To tell a deleted rule or profile from a deleted CRD.
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    resourceNames: [noderules.hostfit.dev, tuningprofiles.hostfit.dev]
+    verbs: [get]
+---
+# Source: hostfit/templates/viewer.yaml
+# What `hostfit why`, `hostfit status` and `hostfit plan --cluster` read. It is bound to nobody.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: hostfit-viewer
+  labels:
+    app.kubernetes.io/name: hostfit
+rules:
+  - apiGroups: [""]
+    resources: [nodes, pods, events]
+    verbs: [get, list, watch]
+  - apiGroups: [hostfit.dev]
+    resources: [noderules, tuningprofiles, nodereports]
+    verbs: [get, list, watch]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [get, list, watch]
+
+---
+# Source: hostfit/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: hostfit
+  labels:
+    app.kubernetes.io/name: hostfit
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: hostfit}
+subjects:
+  - {kind: ServiceAccount, name: hostfit, namespace: "hostfit"}
+---
+# Source: hostfit/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: hostfit-leases
+  namespace: "hostfit"
+  labels:
+    app.kubernetes.io/name: hostfit
+rules:
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [get, list, watch, create, update, delete]
+---
+# Source: hostfit/templates/rbac.yaml
+# Kubernetes keeps the Events of Nodes in the default namespace.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: hostfit-events
+  namespace: default
+  labels:
+    app.kubernetes.io/name: hostfit
+rules:
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create]
+---
+# Source: hostfit/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: hostfit-leases
+  namespace: "hostfit"
+  labels:
+    app.kubernetes.io/name: hostfit
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: hostfit-leases}
+subjects:
+  - {kind: ServiceAccount, name: hostfit, namespace: "hostfit"}
+---
+# Source: hostfit/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: hostfit-events
+  namespace: default
+  labels:
+    app.kubernetes.io/name: hostfit
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: hostfit-events}
+subjects:
+  - {kind: ServiceAccount, name: hostfit, namespace: "hostfit"}
+
+---
+# Source: hostfit/templates/daemonset.yaml
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  name: hostfit
+  namespace: "hostfit"
+  labels:
+    app.kubernetes.io/name: hostfit
+spec:
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: hostfit
+  updateStrategy:
+    type: RollingUpdate
+    rollingUpdate:
+      # Two agents on one host would contend for its journal and its port.
+      maxSurge: 0
+      maxUnavailable: 10%
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: hostfit
+    spec:
+      serviceAccountName: hostfit
+      priorityClassName: system-node-critical
+      # net.* sysctls, links and uevents belong to a network namespace.
+      hostNetwork: true
+      enableServiceLinks: false
+      tolerations:
+        - operator: Exists
+      nodeSelector:
+        kubernetes.io/os: linux
+      containers:
+        - name: agent
+          image: "hostfit:0.1.0"
+          imagePullPolicy: IfNotPresent
+          args:
+            - agent
+            - --root=/host
+            - --namespace=hostfit
+            - --listen=127.0.0.1:9753
+            - --resync=60s
+            - --log-level=info
+          env:
+            - name: NODE_NAME
+              valueFrom: {fieldRef: {fieldPath: spec.nodeName}}
+          startupProbe:
+            httpGet: {host: 127.0.0.1, port: 9753, path: /healthz}
+            periodSeconds: 1
+            timeoutSeconds: 5
+            failureThreshold: 300
+          livenessProbe:
+            httpGet: {host: 127.0.0.1, port: 9753, path: /healthz}
+            periodSeconds: 60
+            timeoutSeconds: 5
+          readinessProbe:
+            httpGet: {host: 127.0.0.1, port: 9753, path: /readyz}
+            periodSeconds: 15
+            timeoutSeconds: 5
+          terminationMessagePolicy: FallbackToLogsOnError
+          resources:
+            limits:
+              cpu: "1"
+              memory: 128Mi
+            requests:
+              cpu: 10m
+              memory: 32Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            capabilities:
+              add:
+              - NET_ADMIN
+              - SYS_ADMIN
+              drop:
+              - ALL
+            privileged: false
+            readOnlyRootFilesystem: true
+            runAsUser: 0
+            seLinuxOptions:
+              type: spc_t
+            seccompProfile:
+              type: RuntimeDefault
+          volumeMounts:
+            - {name: proc, mountPath: /host/proc}
+            - {name: sys, mountPath: /host/sys}
+            - {name: state, mountPath: /host/var/lib/hostfit}
+            - {name: host-0, mountPath: "/host/etc", readOnly: true, recursiveReadOnly: IfPossible}
+            - {name: host-1, mountPath: "/host/usr", readOnly: true, recursiveReadOnly: IfPossible}
+            - {name: host-2, mountPath: "/host/lib", readOnly: true, recursiveReadOnly: IfPossible}
+            - {name: host-3, mountPath: "/host/boot", readOnly: true, recursiveReadOnly: IfPossible}
+            - {name: run-dbus, mountPath: /host/run/dbus, readOnly: true}
+            - {name: run-sysctl-d, mountPath: /host/run/sysctl.d, readOnly: true}
+            - {name: run-tuned, mountPath: /host/run/tuned, readOnly: true}
+      volumes:
+        - {name: proc, hostPath: {path: /proc, type: Directory}}
+        - {name: sys, hostPath: {path: /sys, type: Directory}}
+        - {name: state, hostPath: {path: /var/lib/hostfit, type: DirectoryOrCreate}}
+        - {name: host-0, hostPath: {path: "/etc"}}
+        - {name: host-1, hostPath: {path: "/usr"}}
+        - {name: host-2, hostPath: {path: "/lib"}}
+        - {name: host-3, hostPath: {path: "/boot"}}
+        # A host without systemd or TuneD gets an empty folder.
+        - {name: run-dbus, hostPath: {path: /run/dbus, type: DirectoryOrCreate}}
+        - {name: run-sysctl-d, hostPath: {path: /run/sysctl.d, type: DirectoryOrCreate}}
+        - {name: run-tuned, hostPath: {path: /run/tuned, type: DirectoryOrCreate}}
+
+---
+# Source: hostfit/templates/confinement/events.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: hostfit-events
+  labels:
+    app.kubernetes.io/name: hostfit
+spec:
+  failurePolicy: Fail
+  matchConditions:
+    - name: agent
+      expression: request.userInfo.username == 'system:serviceaccount:hostfit:hostfit'
+  variables:
+    - name: node
+      expression: request.userInfo.?extra[?'authentication.kubernetes.io/node-name'][?0].orValue('(no node)')
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], resources: [events], operations: [CREATE]}
+  validations:
+    - expression: object.involvedObject.kind == 'Node' && object.involvedObject.name == variables.node
+      messageExpression: "'the agent of ' + variables.node + ' may record Events only about its own Node'"
+      reason: Forbidden
+    - expression: >-
+        object == null ||
+        object.metadata.?ownerReferences.orValue([]).all(o, o.apiVersion == 'v1' && o.kind == 'Node' && o.name == variables.node) &&
+        object.metadata.?finalizers.orValue([]) == (oldObject == null ? [] : oldObject.metadata.?finalizers.orValue([]))
+      message: an agent may name only its own Node as an owner, and may change no finalizer
+      reason: Forbidden
+
+---
+# Source: hostfit/templates/confinement/leases.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: hostfit-leases
+  labels:
+    app.kubernetes.io/name: hostfit
+spec:
+  failurePolicy: Fail
+  matchConditions:
+    - name: agent
+      expression: request.userInfo.username == 'system:serviceaccount:hostfit:hostfit'
+  variables:
+    - name: node
+      expression: request.userInfo.?extra[?'authentication.kubernetes.io/node-name'][?0].orValue('(no node)')
+    - name: lease
+      expression: "object == null ? oldObject : object"
+    - name: kind
+      expression: variables.lease.metadata.?labels[?'hostfit.dev/lease'].orValue('')
+    - name: holder
+      expression: variables.lease.spec.?holderIdentity.orValue('')
+    - name: oldHolder
+      expression: "oldObject == null ? variables.node : oldObject.spec.?holderIdentity.orValue('')"
+    # A policy cannot read the clock, so this takes the writer's word for the time.
+    - name: expired
+      expression: >-
+        has(object.spec.renewTime) && has(oldObject.spec.renewTime) && timestamp(object.spec.renewTime) >
+        timestamp(oldObject.spec.renewTime) + duration(string(oldObject.spec.?leaseDurationSeconds.orValue(0)) + 's')
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [coordination.k8s.io], apiVersions: [v1], resources: [leases], operations: [CREATE, UPDATE, DELETE]}
+  validations:
+    - expression: >-
+        variables.kind == 'slot' && variables.lease.metadata.name.matches('^slot-[0-9]{1,3}$') ||
+        variables.kind == 'taint' && variables.lease.metadata.name.matches('^taint-[0-9a-z]+-[0-9]+$')
+      message: an agent may write only rollout slots and places under a taint cap
+      reason: Forbidden
+    - expression: variables.kind != 'taint' || variables.holder == variables.node && variables.oldHolder == variables.node
+      messageExpression: "'the agent of ' + variables.node + ' may write only its own place under a taint cap'"
+      reason: Forbidden
+    - expression: variables.kind != 'slot' || request.operation != 'DELETE'
+      message: an agent may not delete a rollout slot
+      reason: Forbidden
+    - expression: variables.holder == variables.node || variables.holder == '' && request.operation == 'UPDATE'
+      messageExpression: "'the agent of ' + variables.node + ' may hold a Lease only in its own name'"
+      reason: Forbidden
+    - expression: variables.oldHolder in ['', variables.node] || request.operation == 'UPDATE' && variables.expired
+      messageExpression: "'this Lease is held by ' + variables.oldHolder"
+      reason: Forbidden
+    - expression: >-
+        object == null ||
+        object.metadata.?ownerReferences.orValue([]).all(o, o.apiVersion == 'v1' && o.kind == 'Node' && o.name == variables.node) &&
+        object.metadata.?finalizers.orValue([]) == (oldObject == null ? [] : oldObject.metadata.?finalizers.orValue([]))
+      message: an agent may name only its own Node as an owner, and may change no finalizer
+      reason: Forbidden
+
+---
+# Source: hostfit/templates/confinement/nodes.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: hostfit-nodes
+  labels:
+    app.kubernetes.io/name: hostfit
+spec:
+  failurePolicy: Fail
+  matchConditions:
+    - name: agent
+      expression: request.userInfo.username == 'system:serviceaccount:hostfit:hostfit'
+  variables:
+    - name: node
+      expression: request.userInfo.?extra[?'authentication.kubernetes.io/node-name'][?0].orValue('(no node)')
+    - name: ours
+      expression: r'^([^/]+\.)?(hostfit\.dev)/'
+    - name: changedAllocatable
+      expression: >-
+        (dyn(object).?status.?allocatable.orValue({}).map(k, k) + dyn(oldObject).?status.?allocatable.orValue({}).map(k, k))
+        .filter(k, dyn(object).?status.?allocatable.orValue({})[?k] != dyn(oldObject).?status.?allocatable.orValue({})[?k])
+    - name: changedAnnotations
+      expression: >-
+        (dyn(object).?metadata.?annotations.orValue({}).map(k, k) + dyn(oldObject).?metadata.?annotations.orValue({}).map(k, k))
+        .filter(k, dyn(object).?metadata.?annotations.orValue({})[?k] != dyn(oldObject).?metadata.?annotations.orValue({})[?k])
+    - name: changedCapacity
+      expression: >-
+        (dyn(object).?status.?capacity.orValue({}).map(k, k) + dyn(oldObject).?status.?capacity.orValue({}).map(k, k))
+        .filter(k, dyn(object).?status.?capacity.orValue({})[?k] != dyn(oldObject).?status.?capacity.orValue({})[?k])
+    - name: changedLabels
+      expression: >-
+        (dyn(object).?metadata.?labels.orValue({}).map(k, k) + dyn(oldObject).?metadata.?labels.orValue({}).map(k, k))
+        .filter(k, dyn(object).?metadata.?labels.orValue({})[?k] != dyn(oldObject).?metadata.?labels.orValue({})[?k])
+    - name: changedMetadata
+      expression: >-
+        (dyn(object).?metadata.orValue({}).map(k, k) + dyn(oldObject).?metadata.orValue({}).map(k, k))
+        .filter(k, dyn(object).?metadata.orValue({})[?k] != dyn(oldObject).?metadata.orValue({})[?k])
+    - name: changedSpec
+      expression: >-
+        (dyn(object).?spec.orValue({}).map(k, k) + dyn(oldObject).?spec.orValue({}).map(k, k))
+        .filter(k, dyn(object).?spec.orValue({})[?k] != dyn(oldObject).?spec.orValue({})[?k])
+    - name: changedStatus
+      expression: >-
+        (dyn(object).?status.orValue({}).map(k, k) + dyn(oldObject).?status.orValue({}).map(k, k))
+        .filter(k, dyn(object).?status.orValue({})[?k] != dyn(oldObject).?status.orValue({})[?k])
+    - name: foreignKeys
+      expression: >-
+        (variables.changedLabels + variables.changedAnnotations + variables.changedCapacity + variables.changedAllocatable)
+        .filter(k, !k.matches(variables.ours))
+    - name: foreignFields
+      expression: >-
+        variables.changedMetadata.filter(k, !(k in ['labels', 'annotations', 'managedFields', 'resourceVersion', 'generation'])) +
+        variables.changedSpec.filter(k, k != 'taints') +
+        variables.changedStatus.filter(k, !(k in ['capacity', 'allocatable', 'conditions']))
+    - name: taints
+      expression: object.spec.?taints.orValue([])
+    - name: oldTaints
+      expression: oldObject.spec.?taints.orValue([])
+  matchConstraints:
+    resourceRules:
+      # The status subresource can change labels and annotations too.
+      - {apiGroups: [""], apiVersions: [v1], resources: [nodes, nodes/status], operations: [UPDATE]}
+  validations:
+    - expression: object.metadata.name == variables.node
+      messageExpression: "'the agent of ' + variables.node + ' may change only its own Node'"
+      reason: Forbidden
+    - expression: variables.foreignKeys.size() == 0
+      messageExpression: "'an agent may not change ' + variables.foreignKeys[0] + ': see the chart value allowedPrefixes'"
+      reason: Forbidden
+    - expression: variables.foreignFields.size() == 0
+      messageExpression: "'an agent may not change the field ' + variables.foreignFields[0]"
+      reason: Forbidden
+    - expression: >-
+        variables.taints.filter(t, !t.key.matches(variables.ours)) ==
+        variables.oldTaints.filter(t, !t.key.matches(variables.ours))
+      message: "an agent may not change this taint: see the chart value allowedPrefixes"
+      reason: Forbidden
+    - expression: variables.taints.all(t, t.key != 'hostfit.dev/starting' || t in variables.oldTaints)
+      message: an agent may only lift the start-up taint
+      reason: Forbidden
+    - expression: >-
+        object.status.?conditions.orValue([]).filter(c, c.type != 'HostTuned') ==
+        oldObject.status.?conditions.orValue([]).filter(c, c.type != 'HostTuned')
+      message: an agent may change no condition but HostTuned
+      reason: Forbidden
+
+---
+# Source: hostfit/templates/confinement/reports.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: hostfit-reports
+  labels:
+    app.kubernetes.io/name: hostfit
+spec:
+  failurePolicy: Fail
+  matchConditions:
+    - name: agent
+      expression: request.userInfo.username == 'system:serviceaccount:hostfit:hostfit'
+  variables:
+    - name: node
+      expression: request.userInfo.?extra[?'authentication.kubernetes.io/node-name'][?0].orValue('(no node)')
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [hostfit.dev], apiVersions: ["*"], resources: [nodereports], operations: [CREATE, UPDATE, DELETE]}
+  validations:
+    - expression: "(object == null ? oldObject : object).metadata.name == variables.node"
+      messageExpression: "'the agent of ' + variables.node + ' may write only its own NodeReport'"
+      reason: Forbidden
+    - expression: >-
+        object == null ||
+        object.metadata.?ownerReferences.orValue([]).all(o, o.apiVersion == 'v1' && o.kind == 'Node' && o.name == variables.node) &&
+        object.metadata.?finalizers.orValue([]) == (oldObject == null ? [] : oldObject.metadata.?finalizers.orValue([]))
+      message: an agent may name only its own Node as an owner, and may change no finalizer
+      reason: Forbidden
+
+---
+# Source: hostfit/templates/confinement/events.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: hostfit-events
+  labels:
+    app.kubernetes.io/name: hostfit
+spec:
+  policyName: hostfit-events
+  validationActions: [Deny]
+---
+# Source: hostfit/templates/confinement/leases.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: hostfit-leases
+  labels:
+    app.kubernetes.io/name: hostfit
+spec:
+  policyName: hostfit-leases
+  validationActions: [Deny]
+---
+# Source: hostfit/templates/confinement/nodes.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: hostfit-nodes
+  labels:
+    app.kubernetes.io/name: hostfit
+spec:
+  policyName: hostfit-nodes
+  validationActions: [Deny]
+---
+# Source: hostfit/templates/confinement/reports.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: hostfit-reports
+  labels:
+    app.kubernetes.io/name: hostfit
+spec:
+  policyName: hostfit-reports
+  validationActions: [Deny]
