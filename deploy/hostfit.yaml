@@ -1303,8 +1303,11 @@ metadata:
     app.kubernetes.io/name: hostfit
 rules:
   - apiGroups: [""]
-    resources: [nodes, pods, events]
+    resources: [nodes, pods, events, limitranges]
     verbs: [get, list, watch]
+  - apiGroups: [node.k8s.io]
+    resources: [runtimeclasses]
+    verbs: [get]
   - apiGroups: [hostfit.dev]
     resources: [noderules, tuningprofiles, nodereports]
     verbs: [get, list, watch]
@@ -1403,6 +1406,9 @@ spec:
       priorityClassName: system-node-critical
       # net.* sysctls, links and uevents belong to a network namespace.
       hostNetwork: true
+      # kernel.shm*, kernel.msg*, kernel.sem and fs.mqueue.* belong to the writer's IPC namespace.
+      hostIPC: true
+      hostPID: false
       enableServiceLinks: false
       tolerations:
         - operator: Exists

@@ -93,6 +93,7 @@ from it, tunes the host, and proves the tuning by reading it back.`,
 		agentCommand(),
 	)
 	add(setupGroup, "Setting up:",
+		manifestsCommand(),
 		versionCommand(),
 	)
 	return root

@@ -34,6 +34,8 @@ readOnlyHostPaths: [/etc, /usr, /lib, /boot]
 # Capabilities beside NET_ADMIN and SYS_ADMIN. A few sysctls need more: vm.mmap_min_addr needs SYS_RAWIO,
 # user.max_* SYS_RESOURCE, and kernel.yama.* SYS_PTRACE.
 extraCapabilities: []
+# Share the host's process IDs. From Linux 6.14, setting kernel.pid_max needs it.
+hostPID: false
 # Fields that replace those of the container's security context, such as appArmorProfile.
 securityContext: {}
 

@@ -19,6 +19,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/yaml"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
+
+	"hostfit.dev/hostfit/agent/api"
 )
 
 // A Client talks to the API server as one user.
@@ -55,6 +57,17 @@ func (c *Client) Events(namespace string) Objects[corev1.Event] {
 func (c *Client) Leases(namespace string) Objects[coordinationv1.Lease] {
 	return Of[coordinationv1.Lease](c, "coordination.k8s.io/v1").In(namespace)
 }
+
+// Rules gives access to NodeRules.
+func (c *Client) Rules() Objects[api.NodeRule] { return Of[api.NodeRule](c, api.APIVersion) }
+
+// Profiles gives access to TuningProfiles.
+func (c *Client) Profiles() Objects[api.TuningProfile] {
+	return Of[api.TuningProfile](c, api.APIVersion)
+}
+
+// Reports gives access to NodeReports.
+func (c *Client) Reports() Objects[api.NodeReport] { return Of[api.NodeReport](c, api.APIVersion) }
 
 // Apply creates or updates the objects of a YAML stream, like kubectl apply --server-side, and refuses unknown fields.
 // It waits until each CustomResourceDefinition is served. Namespaced objects must name their namespace.

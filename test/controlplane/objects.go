@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/client-go/dynamic"
+	"sigs.k8s.io/yaml"
 )
 
 // Objects gives typed access to one kind, without the generated clientset, which takes long to compile and link.
@@ -18,6 +19,7 @@ type Objects[T any] struct {
 	client    *Client
 	kind      schema.GroupVersionKind
 	namespace string
+	dryRun    []string
 }
 
 // Of gives access to the kind that T is named after, as in Of[appsv1.DaemonSet](client, "apps/v1").
@@ -31,7 +33,13 @@ func (o Objects[T]) In(namespace string) Objects[T] {
 	return o
 }
 
-// Untyped serves what the other methods do not, such as watches and dry runs.
+// DryRun makes writes pass through authorization, admission and validation, and store nothing.
+func (o Objects[T]) DryRun() Objects[T] {
+	o.dryRun = []string{metav1.DryRunAll}
+	return o
+}
+
+// Untyped serves what the other methods do not, such as watches.
 func (o Objects[T]) Untyped() dynamic.ResourceInterface {
 	return o.client.resource(o.kind, o.namespace)
 }
@@ -58,7 +66,7 @@ func (o Objects[T]) Create(ctx context.Context, object *T) (*T, error) {
 	if err != nil {
 		return nil, err
 	}
-	return typed[T](o.Untyped().Create(ctx, body, metav1.CreateOptions{}))
+	return typed[T](o.Untyped().Create(ctx, body, metav1.CreateOptions{DryRun: o.dryRun}))
 }
 
 // Edit reads an object, changes it and writes it back, starting again if someone else wrote in between.
@@ -74,21 +82,25 @@ func (o Objects[T]) Edit(ctx context.Context, name string, change func(*T), subr
 		if err != nil {
 			return err
 		}
-		if _, err := o.Untyped().Update(ctx, body, metav1.UpdateOptions{}, subresource...); !apierrors.IsConflict(err) {
+		if _, err := o.Untyped().Update(ctx, body, metav1.UpdateOptions{DryRun: o.dryRun}, subresource...); !apierrors.IsConflict(err) {
 			return err
 		}
 	}
 }
 
-// Patch sends a JSON merge patch.
+// Patch sends a JSON merge patch, which may be written as YAML.
 func (o Objects[T]) Patch(ctx context.Context, name, patch string, subresource ...string) error {
-	_, err := o.Untyped().Patch(ctx, name, types.MergePatchType, []byte(patch), metav1.PatchOptions{}, subresource...)
+	body, err := yaml.YAMLToJSON([]byte(patch))
+	if err != nil {
+		return err
+	}
+	_, err = o.Untyped().Patch(ctx, name, types.MergePatchType, body, metav1.PatchOptions{DryRun: o.dryRun}, subresource...)
 	return err
 }
 
 // Delete deletes the named object with no grace period, since there may be no kubelet to finish the job.
 func (o Objects[T]) Delete(ctx context.Context, name string) error {
-	return o.Untyped().Delete(ctx, name, *metav1.NewDeleteOptions(0))
+	return o.Untyped().Delete(ctx, name, metav1.DeleteOptions{GracePeriodSeconds: new(int64(0)), DryRun: o.dryRun})
 }
 
 func (o Objects[T]) untyped(object *T) (*unstructured.Unstructured, error) {

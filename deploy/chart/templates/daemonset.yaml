@@ -27,6 +27,11 @@ spec:
       priorityClassName: system-node-critical
       # net.* sysctls, links and uevents belong to a network namespace.
       hostNetwork: true
+      {{- if $tunes }}
+      # kernel.shm*, kernel.msg*, kernel.sem and fs.mqueue.* belong to the writer's IPC namespace.
+      hostIPC: true
+      hostPID: {{ .Values.hostPID }}
+      {{- end }}
       enableServiceLinks: false
       tolerations:
         - operator: Exists

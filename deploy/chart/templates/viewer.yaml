@@ -6,8 +6,11 @@ metadata:
   labels: {{- include "hostfit.labels" . | nindent 4 }}
 rules:
   - apiGroups: [""]
-    resources: [nodes, pods, events]
+    resources: [nodes, pods, events, limitranges]
     verbs: [get, list, watch]
+  - apiGroups: [node.k8s.io]
+    resources: [runtimeclasses]
+    verbs: [get]
   - apiGroups: [hostfit.dev]
     resources: [noderules, tuningprofiles, nodereports]
     verbs: [get, list, watch]
