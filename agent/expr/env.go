@@ -2,7 +2,7 @@
 // tells what an expression reads, which is how the rest of the agent knows
 // what depends on a failed probe, on another rule, or on the outcome of tuning.
 //
-// It may import facts and nothing else of hostfit's.
+// It may import facts and cpulist, and nothing else of hostfit's.
 package expr
 
 import (

@@ -15,14 +15,16 @@ import (
 // functions are what hostfit adds to CEL.
 func functions() []cel.EnvOption {
 	value := cel.TypeParamType("V")
-	return []cel.EnvOption{
+	return append(cpuListFunctions(),
 		cel.Function("glob", cel.MemberOverload("map_glob_string",
 			[]*cel.Type{cel.MapType(cel.StringType, value), cel.StringType}, cel.ListType(value), cel.BinaryBinding(glob))),
 		cel.Function("quantity", cel.Overload("quantity_string",
 			[]*cel.Type{cel.StringType}, cel.IntType, cel.UnaryBinding(quantity))),
 		cel.Function("atLeast", cel.MemberOverload("string_atLeast_string",
 			[]*cel.Type{cel.StringType, cel.StringType}, cel.BoolType, cel.BinaryBinding(atLeast))),
-	}
+		cel.Function("require", cel.Overload("require_bool_string",
+			[]*cel.Type{cel.BoolType, cel.StringType}, cel.BoolType, cel.BinaryBinding(require))),
+	)
 }
 
 // glob gives the values of the keys that match, in the order of the keys.
@@ -96,6 +98,14 @@ func atLeast(have, want ref.Val) ref.Val {
 		}
 	}
 	return types.Bool(versions[0].AtLeast(versions[1]))
+}
+
+// require is true or an error, so that a profile can refuse a host that it does not fit.
+func require(holds, message ref.Val) ref.Val {
+	if holds != types.True {
+		return types.NewErr("a requirement fails on this host: %s", text(message))
+	}
+	return holds
 }
 
 func text(value ref.Val) string {

@@ -94,6 +94,7 @@ from it, tunes the host, and proves the tuning by reading it back.`,
 	)
 	add(setupGroup, "Setting up:",
 		manifestsCommand(),
+		importCommand(),
 		versionCommand(),
 	)
 	return root

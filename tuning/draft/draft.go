@@ -81,7 +81,7 @@ func (d Draft) Build(allowUnsafe []string) (tuning.Spec, []Loss, error) {
 		return tuning.Spec{}, nil, d.Knobs[MaxKnobs].Errorf("a profile may set at most %d knobs", MaxKnobs)
 	}
 	d.Losses = slices.Clone(d.Losses)
-	var parts layout
+	parts := newLayout()
 	var allowed []string
 	for _, knob := range d.Knobs {
 		guard, err := knob.Check(allowUnsafe)

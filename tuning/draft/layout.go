@@ -22,6 +22,9 @@ type layout struct {
 	globs  []string
 }
 
+// newLayout starts with the spec's own settings, which have no condition.
+func newLayout() *layout { return &layout{parts: []tuning.Part{{}}, latest: map[string]placed{}} }
+
 type placed struct {
 	part int
 	// value is that of an entry in the sysctl or sysfs map.
@@ -87,9 +90,6 @@ func (l *layout) add(knob Knob) error {
 		displace(settings.Sysctl, knob.Settings.Sysctl)
 	} else if !found && sysctld.IsGlob(slot) {
 		l.globs = append(l.globs, slot)
-	}
-	if l.latest == nil {
-		l.latest = map[string]placed{}
 	}
 	l.latest[slot] = at
 	return merge(settings, knob.Settings)

@@ -107,6 +107,7 @@ func (b *builtin) strip(s *tuning.Settings) {
 			}
 		}
 	}
+	s.Disks = slices.DeleteFunc(s.Disks, func(d tuning.Disk) bool { return d.Scheduler+d.ReadAheadKB+d.QueueDepth == "" })
 }
 
 // adaptBuiltins does to the built-in profiles what the merged sections and variables would do to TuneD's.
