@@ -30,11 +30,11 @@ const (
 var errOutside = errors.New("points outside the archive")
 
 func readArchive(name string) (memory, error) {
-	file, err := os.Open(name) //nolint:gosec // The user names the archive.
+	file, err := os.Open(name)
 	if err != nil {
 		return nil, errors.Unwrap(err)
 	}
-	defer file.Close() //nolint:errcheck // It is only read.
+	defer file.Close()
 	stream, err := decompress(bufio.NewReader(file))
 	if err != nil {
 		return nil, err
@@ -64,8 +64,9 @@ func decompress(file *bufio.Reader) (io.Reader, error) {
 }
 
 func untar(archive *tar.Reader) (memory, error) {
-	files, total := newMemory(), int64(0)
-	for range MaxSnapshotEntries {
+	files := newMemory()
+	var size budget
+	for {
 		header, err := archive.Next()
 		if errors.Is(err, io.EOF) {
 			return files, nil
@@ -73,15 +74,11 @@ func untar(archive *tar.Reader) (memory, error) {
 			return nil, fmt.Errorf("damaged archive: %w", err)
 		}
 		name := path.Clean(header.Name)
-		switch total += header.Size + int64(len(name)+len(header.Linkname)); {
-		case len(name) > maxNameBytes:
-			return nil, fmt.Errorf("%w: a name of over %d bytes", ErrTooLarge, maxNameBytes)
-		case !filepath.IsLocal(name):
+		if err := size.spend(header); err != nil {
+			return nil, err
+		}
+		if !filepath.IsLocal(name) {
 			return nil, fmt.Errorf("entry %q %w", header.Name, errOutside)
-		case header.Size > MaxFileBytes:
-			return nil, fmt.Errorf("%w: %q is over %d MiB", ErrTooLarge, name, MaxFileBytes>>20)
-		case total > MaxSnapshotBytes:
-			return nil, fmt.Errorf("%w: holds over %d MiB", ErrTooLarge, MaxSnapshotBytes>>20)
 		}
 		n, err := readEntry(archive, header, files)
 		if err == nil && n != nil {
@@ -91,7 +88,25 @@ func untar(archive *tar.Reader) (memory, error) {
 			return nil, err
 		}
 	}
-	return nil, fmt.Errorf("%w: over %d entries", ErrTooLarge, MaxSnapshotEntries)
+}
+
+// budget holds an archive to its limits, when it is read and when it is written.
+type budget struct{ entries, bytes int64 }
+
+func (b *budget) spend(header *tar.Header) error {
+	b.entries++
+	b.bytes += header.Size + int64(len(header.Name)+len(header.Linkname))
+	switch {
+	case max(len(header.Name), len(header.Linkname)) > maxNameBytes:
+		return fmt.Errorf("%w: a name of over %d bytes", ErrTooLarge, maxNameBytes)
+	case header.Size > MaxFileBytes:
+		return fmt.Errorf("%w: %q is over %d MiB", ErrTooLarge, header.Name, MaxFileBytes>>20)
+	case b.bytes > MaxSnapshotBytes:
+		return fmt.Errorf("%w: holds over %d MiB", ErrTooLarge, MaxSnapshotBytes>>20)
+	case b.entries > MaxSnapshotEntries:
+		return fmt.Errorf("%w: over %d entries", ErrTooLarge, MaxSnapshotEntries)
+	}
+	return nil
 }
 
 // readEntry gives nil for devices, pipes and tar's own records.
@@ -127,7 +142,7 @@ func hostTree(files memory) (memory, error) {
 	isHost := func(dir string) bool {
 		return files[path.Join(dir, "sys")] != nil || files[path.Join(dir, "proc")] != nil
 	}
-	if isHost(".") {
+	if isHost(".") || files[ManifestName] != nil {
 		return files, nil
 	}
 	top := files["."].names

@@ -67,7 +67,7 @@ func (d *directory) with(name string, flags int, use func(fd int) error) error {
 	if err != nil {
 		return err
 	}
-	defer unix.Close(fd) //nolint:errcheck // Kernel files report their errors on read and write.
+	defer unix.Close(fd)
 	return use(fd)
 }
 
@@ -76,7 +76,7 @@ func (d *directory) open(name string, flags int) (int, error) {
 		name = "."
 	}
 	if !d.walks {
-		how := unix.OpenHow{Flags: uint64(flags), Resolve: unix.RESOLVE_IN_ROOT} //nolint:gosec // Flags are not negative.
+		how := unix.OpenHow{Flags: uint64(flags), Resolve: unix.RESOLVE_IN_ROOT}
 		fd, err := uninterrupted(func() (int, error) { return unix.Openat2(d.root(), name, &how) })
 		// The kernel gives up on ".." when any mount or rename happens meanwhile, which on a busy node is often.
 		if !errors.Is(err, unix.EAGAIN) {

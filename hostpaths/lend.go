@@ -46,7 +46,7 @@ func lendCopy(texts map[string][]byte, use func(dir string) error) (err error) {
 	if err != nil {
 		return err
 	}
-	defer copies.Close() //nolint:errcheck // Each file is closed by itself.
+	defer copies.Close()
 	for name, text := range texts {
 		if err := errors.Join(copies.MkdirAll(filepath.Dir(name), 0o700), copies.WriteFile(name, text, 0o600)); err != nil {
 			return err

@@ -14,7 +14,7 @@ const redacted = "redacted"
 var (
 	privateFile = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`serial(_?number|-number)?$|uuid|guid|asset_tag|wwid|machine-id|boot_id|` +
-			`^(address|broadcast|ifalias|eui|subsysnqn|hostnqn|gids|vpd.*|hostname|domainname|stable_secret|.*_key)$`)
+			`^(address|broadcast|ifalias|eui|subsysnqn|hostnqn|gids|vpd.*|hostname|domainname|hostid|.*_secret|.*_key|.*_seed)$`)
 	})
 	privateParameter = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)^(ip|ifname|bootif|netconsole|nfsroot|netroot|ds)$|hostname|serial|iscsi|passw|secret|token|key`)
@@ -76,6 +76,17 @@ func redact(name string, data []byte) []byte {
 		return replace(`\b0x[0-9a-f]+`, "0x0")
 	case "proc/swaps":
 		return replace(`(?m)^/\S+`, "/"+redacted)
+	case "proc/version":
+		// The first brackets name who built the kernel, and on which machine.
+		return replace(`\(\S*@\S*\)`, "("+redacted+")")
+	}
+	switch {
+	case strings.HasPrefix(name, "sys/module/") && identifies(string(data)):
+		return []byte(redacted + "\n")
+	case strings.Contains(name, "sysctl."):
+		// Comments may say anything. Every line keeps its number.
+		data = replace(`(?m)^[ \t]*[#;].*`, "#")
+		return replace(`(?m)((?:hostname|domainname|_secret|_key)[ \t]*=).*`, "${1} "+redacted)
 	}
 	return data
 }

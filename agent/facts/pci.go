@@ -3,6 +3,7 @@ package facts
 import (
 	"cmp"
 	"errors"
+	"io/fs"
 	"slices"
 	"strconv"
 	"strings"
@@ -59,7 +60,7 @@ func readFunction(host *reader, address, dir string) (function, bool) {
 		MaxVFs:     host.number(dir+"/sriov_totalvfs", 0),
 	}
 	if device.Vendor == "" || device.Device == "" || device.Class == "" {
-		if !host.exists(dir) {
+		if _, err := host.root.Readlink(pciDir + "/" + address); errors.Is(err, fs.ErrNotExist) && !host.exists(dir) {
 			return function{}, false
 		}
 		host.note(errors.New(dir + " lacks its vendor, device or class"))

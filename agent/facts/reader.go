@@ -18,7 +18,7 @@ const maxNameRunes = 128
 // reader is the host as one probe sees it. A file that is absent reads as the zero value. Any other trouble is
 // remembered, and fails the probe once it has read what it can.
 type reader struct {
-	ctx  context.Context //nolint:containedctx // A reader lasts for one call of a probe.
+	ctx  context.Context
 	root *hostpaths.Root
 	err  error
 }

@@ -97,7 +97,12 @@ func (f *localFlags) openTuner(cmd *cobra.Command, stateDir string, open func(*h
 	if err != nil {
 		return nil, err
 	}
-	t := &tuner{local: l}
+	return l.tuner(cmd, stateDir, open)
+}
+
+// tuner closes the root if it fails.
+func (l *local) tuner(cmd *cobra.Command, stateDir string, open func(*hostpaths.Root, string) (*tuning.Store, error)) (t *tuner, err error) {
+	t = &tuner{local: l}
 	if t.store, err = open(l.root, stateDir); err != nil {
 		return nil, errors.Join(err, l.root.Close())
 	}

@@ -88,6 +88,7 @@ from it, tunes the host, and proves the tuning by reading it back.`,
 		planCommand(),
 		applyCommand(),
 		revertCommand(),
+		snapshotCommand(),
 	)
 	add(clusterGroup, "In a cluster:",
 		agentCommand(),

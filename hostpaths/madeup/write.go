@@ -15,7 +15,8 @@ import (
 // Writing over an earlier host is like a reboot into the new one, save that the boot ID stays: knobs go back to their
 // defaults, CPUs and devices that are no longer there go, and whatever else is in the folder stays.
 func (h Host) Write(dir string) error {
-	t := &tree{dir: dir, folders: map[string]bool{}, written: map[string]bool{}}
+	_, err := os.Stat(filepath.Join(dir, "sys"))
+	t := &tree{dir: dir, again: err == nil, folders: map[string]bool{}, written: map[string]bool{}}
 	h.writeCPUs(t)
 	h.writeNodes(t)
 	h.writeDevices(t)
@@ -31,6 +32,7 @@ func (h Host) Write(dir string) error {
 // tree writes files until the first error.
 type tree struct {
 	dir              string
+	again            bool
 	folders, written map[string]bool
 	err              error
 }
@@ -41,7 +43,7 @@ func (t *tree) folder(name string) {
 	if t.err != nil || t.folders[name] {
 		return
 	}
-	t.err = os.MkdirAll(filepath.Join(t.dir, name), 0o755) //nolint:gosec // Anyone may read a host's proc and sys.
+	t.err = os.MkdirAll(filepath.Join(t.dir, name), 0o755)
 	for ; name != "." && !t.folders[name]; name = path.Dir(name) {
 		t.folders[name] = true
 	}
@@ -55,9 +57,12 @@ func (t *tree) file(name, text string) {
 	}
 	// An agent may be reading the tree, and must not find a file empty that does not change.
 	full, data := filepath.Join(t.dir, name), text+"\n"
-	if old, err := os.ReadFile(full); err != nil || string(old) != data { //nolint:gosec // The caller names the folder.
-		t.err = os.WriteFile(full, []byte(data), 0o644) //nolint:gosec // As in folder.
+	if t.again {
+		if old, err := os.ReadFile(full); err == nil && string(old) == data {
+			return
+		}
 	}
+	t.err = os.WriteFile(full, []byte(data), 0o644)
 }
 
 func (t *tree) files(dir string, texts files) {
