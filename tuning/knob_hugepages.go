@@ -142,6 +142,18 @@ func (k *kernel) overCeiling(wants []*want, hardware Hardware) (*want, error) {
 	return nil, nil
 }
 
+func (p *pass) hugepageGrowth() map[int64]int64 {
+	growth := map[int64]int64{}
+	for _, k := range p.knobs {
+		if k.isPool() && k.state == Differs {
+			now, _ := strconv.ParseInt(k.now.value, 10, 64)
+			wanted, _ := strconv.ParseInt(k.value, 10, 64)
+			growth[p.poolOf(k.target).size] += wanted - now
+		}
+	}
+	return growth
+}
+
 // allocated gives the bytes that the whole host has in pages of one size.
 func (k *kernel) allocated(size int64) int64 {
 	pool := fmt.Sprintf("hugepages-%dkB/nr_hugepages", size>>10)

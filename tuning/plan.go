@@ -40,6 +40,7 @@ type Plan struct {
 	Err error `json:"-"`
 
 	hugepages map[string]map[int64]int64
+	growth    map[int64]int64
 }
 
 // Knob is one value in the kernel.
@@ -106,3 +107,6 @@ func (p *Plan) unrestored() error {
 
 // Hugepages maps each page size that the profile sets, in bytes, to the bytes allocated in that size on the whole host.
 func (p *Plan) Hugepages(profile string) map[int64]int64 { return p.hugepages[profile] }
+
+// HugepageGrowth is how many pages of a size, given in bytes, the whole host has yet to gain. It is negative for a loss.
+func (p *Plan) HugepageGrowth(size int64) int64 { return p.growth[size] }

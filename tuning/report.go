@@ -37,7 +37,7 @@ func (p *pass) report() *Plan {
 		plan.Profiles = append(plan.Profiles, p.outcome(c, own))
 		plan.hugepages[c.Name] = p.allocatedFor(own)
 	}
-	plan.Notes = p.allNotes()
+	plan.Notes, plan.growth = p.allNotes(), p.hugepageGrowth()
 	return plan
 }
 

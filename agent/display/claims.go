@@ -2,13 +2,13 @@ package display
 
 import (
 	"cmp"
-	"maps"
 	"slices"
+	"strings"
 
 	"hostfit.dev/hostfit/agent/claim"
 )
 
-// Entry is a label, a taint, an annotation or an extended resource, with what asks for it.
+// Entry is a label, a taint, an annotation or an extended resource, with what asked for it.
 type Entry struct {
 	// Text is spelled as kubectl takes it, such as key=value:NoSchedule.
 	Text   string
@@ -21,40 +21,34 @@ type Section struct {
 	Entries []Entry
 }
 
-// Sections lists what the claims ask for. Where two ask for one key the first
-// has it, as on the Node. Kinds that nothing asks for are left out.
-func Sections(claims []claim.Claim) []Section {
-	labels, taints, annotations, resources := entries{}, entries{}, entries{}, entries{}
-	for _, c := range claims {
-		labels.addAll(c.Labels, c.Source)
-		annotations.addAll(c.Annotations, c.Source)
-		resources.addAll(c.Resources, c.Source)
-		for _, taint := range c.Taints {
-			text := taint.Key
-			if taint.Value != "" {
-				text += "=" + taint.Value
-			}
-			taints.add(taint.Key+":"+string(taint.Effect), Entry{text + ":" + string(taint.Effect), c.Source})
+// Sections lists what hostfit has on a Node. Labels and taints come first, even if there are none.
+func Sections(record claim.Record) []Section {
+	labels, taints := Section{Title: "Labels"}, Section{Title: "Taints"}
+	annotations, resources := Section{Title: "Annotations"}, Section{Title: "Extended resources"}
+	for _, granted := range record {
+		labels.add(granted.Labels, granted.Source)
+		annotations.add(granted.Annotations, granted.Source)
+		resources.add(granted.Resources, granted.Source)
+		for _, taint := range granted.Taints {
+			core := taint.Core()
+			taints.Entries = append(taints.Entries, Entry{core.ToString(), granted.Source})
 		}
 	}
-	sections := []Section{labels.section("Labels"), taints.section("Taints"), annotations.section("Annotations"), resources.section("Extended resources")}
-	return slices.DeleteFunc(sections, func(s Section) bool { return len(s.Entries) == 0 })
+	rare := slices.DeleteFunc([]Section{annotations, resources}, func(s Section) bool { return len(s.Entries) == 0 })
+	sections := append([]Section{labels, taints}, rare...)
+	for _, section := range sections {
+		slices.SortStableFunc(section.Entries, func(a, b Entry) int { return cmp.Compare(a.key(), b.key()) })
+	}
+	return sections
 }
 
-type entries map[string]Entry
-
-func (e entries) add(key string, entry Entry) { e[key] = cmp.Or(e[key], entry) }
-
-func (e entries) addAll(values map[string]string, source claim.Source) {
+func (s *Section) add(values map[string]string, source claim.Source) {
 	for key, value := range values {
-		e.add(key, Entry{key + "=" + value, source})
+		s.Entries = append(s.Entries, Entry{key + "=" + value, source})
 	}
 }
 
-func (e entries) section(title string) Section {
-	section := Section{Title: title}
-	for _, key := range slices.Sorted(maps.Keys(e)) {
-		section.Entries = append(section.Entries, e[key])
-	}
-	return section
+func (e Entry) key() string {
+	key, _, _ := strings.Cut(e.Text, "=")
+	return key
 }

@@ -35,7 +35,7 @@ func devicesByNode(host *facts.Facts) devices {
 		add(nic.NUMANode, nic.Address, nic.Link, Row{Kind: "NIC", Name: nic.Name, Detail: describeNIC(nic)})
 	}
 	for _, disk := range host.Disks {
-		add(disk.NUMANode, disk.Address, disk.Link, Row{Kind: "Disk", Name: disk.Name, Detail: describeDisk(disk)})
+		add(disk.NUMANode, disk.Address, disk.Link, Row{Kind: "Disk", Name: disk.Name, Detail: describeDisk(disk, host.System.Virtual)})
 	}
 	// A device that is passed through, or has no driver, has no interface or disk to its name.
 	for _, device := range host.PCI {
@@ -111,11 +111,12 @@ func describeNIC(nic facts.NIC) string {
 	case nic.SpeedMbps > 0:
 		speed = fmt.Sprintf("%dM", nic.SpeedMbps)
 	}
-	return join(", ", speed, when(nic.RDMA, "RDMA"), some(nic.VFs, "VF"))
+	return join(", ", speed+when(nic.RDMA, " RDMA"), some(nic.VFs, "VF"))
 }
 
-func describeDisk(disk facts.Disk) string {
-	kind := strings.ToUpper(disk.Kind)
+// describeDisk does not repeat a virtual disk's claim to rotate.
+func describeDisk(disk facts.Disk, virtual bool) string {
+	kind := when(!virtual || disk.Kind != facts.DiskHDD, strings.ToUpper(disk.Kind))
 	if disk.Kind == facts.DiskNVMe {
 		kind = "NVMe"
 	}

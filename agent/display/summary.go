@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"hostfit.dev/hostfit/agent/facts"
 )
@@ -14,14 +15,15 @@ func summary(host *facts.Facts) []Row {
 	offline := parse(cpu.Present).Difference(parse(cpu.Online))
 	rows := []Row{
 		{Kind: "Machine", Detail: join(", ",
-			join(" ", system.Vendor, system.Product),
+			join(" ", when(!strings.HasPrefix(system.Product, system.Vendor), system.Vendor), system.Product),
 			when(system.Virtual, join(" ", when(system.Hypervisor != "other", system.Hypervisor), "virtual machine")))},
 		{Kind: "System", Detail: join(", ",
 			cmp.Or(host.OS.Name, join(" ", host.OS.ID, host.OS.VersionID)),
 			when(kernel.Release != "", "Linux "+kernel.Release), kernel.Machine, when(kernel.Realtime, "real-time"))},
-		{Kind: "CPU", Detail: join(": ", cpu.Model, join(", ",
+		{Kind: "CPU", Detail: cpu.Model},
+		{Kind: when(cpu.Model == "", "CPU"), Detail: join(", ",
 			some(cpu.Sockets, "socket"), some(cpu.Cores, "core"), some(cpu.Threads, "thread"),
-			when(cpu.Online != "" && !offline.IsEmpty(), Count(offline.Size(), "CPU")+" offline")))},
+			when(cpu.Online != "" && !offline.IsEmpty(), Count(offline.Size(), "CPU")+" offline"))},
 		{Kind: "Memory", Detail: join(", ",
 			when(host.Memory.TotalBytes > 0, size(host.Memory.TotalBytes)),
 			some(host.NUMA.WithCPUs+host.NUMA.MemoryOnly+host.NUMA.Empty, "NUMA node")+

@@ -22,8 +22,8 @@ type Pass struct {
 	// Report is the full report. If it is nil, the earlier one stays on show.
 	Report *api.NodeReport
 	Scan   facts.Scan
-	// Claims are the labels and taints that the node should have.
-	Claims []claim.Claim
+	// Claims are the labels and taints that hostfit has on the Node.
+	Claims claim.Record
 	Took   time.Duration
 	// Repairs counts the knobs that had drifted and were written again.
 	Repairs int

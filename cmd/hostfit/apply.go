@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"hostfit.dev/hostfit/cmd/hostfit/show"
 	"hostfit.dev/hostfit/cmd/hostfit/terminal"
 	"hostfit.dev/hostfit/tuning"
 )
@@ -38,9 +39,9 @@ not run beside an agent.`,
 			}
 			defer t.Close()
 			if lastGood {
-				return t.show(cmd, format, t.Restart(cmd.Context(), t.host))
+				return t.show(cmd, format, show.Applied, t.Restart(cmd.Context(), t.host))
 			}
-			return t.show(cmd, format, t.Apply(cmd.Context(), t.host, t.wanted()))
+			return t.show(cmd, format, show.Applied, t.Apply(cmd.Context(), t.host, t.wanted()))
 		},
 	}
 	flags.register(cmd)

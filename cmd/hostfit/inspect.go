@@ -1,18 +1,22 @@
 package main
 
 import (
-	"cmp"
 	"errors"
+	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 	corev1 "k8s.io/api/core/v1"
 
 	"hostfit.dev/hostfit/agent/api"
+	"hostfit.dev/hostfit/agent/autoscaler"
 	"hostfit.dev/hostfit/agent/claim"
 	"hostfit.dev/hostfit/agent/decide"
 	"hostfit.dev/hostfit/agent/facts"
 	"hostfit.dev/hostfit/agent/publish"
+	"hostfit.dev/hostfit/cmd/hostfit/show"
 	"hostfit.dev/hostfit/cmd/hostfit/terminal"
+	"hostfit.dev/hostfit/tuning"
 )
 
 // inspection is what `inspect -o json` prints.
@@ -28,41 +32,88 @@ type inspection struct {
 
 func inspectCommand() *cobra.Command {
 	var flags localFlags
-	var format terminal.Format
+	var output string
 	cmd := &cobra.Command{
 		Use:   "inspect",
 		Short: "Show this host's hardware, and the labels and taints it would get",
 		Long: `Show a host's topology and facts, and the labels and taints that it would get.
 It needs no cluster and no root user, and writes nothing.`,
-		Example: `  hostfit inspect
+		Example: `  # The topology and the labels
+  hostfit inspect
 
   # Every fact, under the names that rules use
   hostfit inspect -o yaml
 
   # Try a rule on a snapshot of another machine
-  hostfit inspect --root gpu7.tar.gz -f rule.yaml --label tier2=5`,
+  hostfit inspect --root gpu7.tar.gz -f rule.yaml --label tier2=5
+
+  # What an autoscaler must know to grow a group of such hosts from zero
+  hostfit inspect -o template -f rules/ -f profiles/ --label pool=db`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			l, err := flags.open(cmd)
-			if err != nil {
-				return err
+			var format terminal.Format
+			if strings.EqualFold(output, "template") {
+				return printTemplate(cmd, &flags)
+			} else if output != "" && format.Set(output) != nil {
+				return fmt.Errorf("-o %q is none of json, yaml and template", output)
 			}
-			defer l.root.Close()
-			scan := facts.NewScanner(l.root).Scan(cmd.Context(), facts.Everything)
-			decision := l.decide(&scan)
-			err = terminal.Encode(cmd.OutOrStdout(), cmp.Or(format, "yaml"), l.inspection(scan, decision))
-			return errors.Join(err, l.problems(decision))
+			return inspect(cmd, &flags, format)
 		},
 	}
 	flags.register(cmd)
-	outputFlag(cmd, &format)
+	cmd.Flags().StringVarP(&output, "output", "o", "", "the `format`: json, yaml, or template for an autoscaler")
+	_ = cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions([]string{"json", "yaml", "template"}, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }
 
-func (l *local) inspection(scan facts.Scan, decision decide.Decision) inspection {
+func inspect(cmd *cobra.Command, flags *localFlags, format terminal.Format) error {
+	l, err := flags.open(cmd)
+	if err != nil {
+		return err
+	}
+	defer l.root.Close()
+
+	if format == terminal.Human {
+		// The picture needs none of the costly probes.
+		scan := facts.NewScanner(l.root).Scan(cmd.Context(), l.catalog.Wants)
+		decision := l.decide(&scan)
+		p := terminal.New(cmd.OutOrStdout())
+		show.Host(p, scan, decision, l.merge(decision))
+		return errors.Join(p.Err(), l.problems(decision))
+	}
+	scan := facts.NewScanner(l.root).Scan(cmd.Context(), facts.Everything)
+	decision := l.decide(&scan)
+	return errors.Join(terminal.Encode(cmd.OutOrStdout(), format, l.inspection(scan, decision)), l.problems(decision))
+}
+
+// printTemplate prints nothing if anything is wrong, since a template that lacks a label looks like a whole one.
+func printTemplate(cmd *cobra.Command, flags *localFlags) error {
+	t, err := flags.openTuner(cmd, "", tuning.ReadStore)
+	if err != nil {
+		return err
+	}
+	defer t.Close()
+	plan := t.Plan(cmd.Context(), t.host, t.wanted())
+	if err := t.verdict(plan); err != nil {
+		return err
+	}
+	warnings := terminal.New(cmd.ErrOrStderr())
+	for _, problem := range t.scan.Problems {
+		warnings.Item(terminal.Warn.Of("warning:"), fmt.Sprintf("what depends on %s is missing: %s", problem.Probe, problem.Error))
+	}
+	merged := t.merge(t.decision)
+	return terminal.Encode(cmd.OutOrStdout(), terminal.YAML, autoscaler.NewTemplate(t.labels, merged.Owned(), t.scan.Facts.Memory.Hugepages, plan))
+}
+
+// merge lays a decision over a Node that has only the labels from the flags.
+func (l *local) merge(decision decide.Decision) publish.Merged {
 	node := &corev1.Node{}
 	node.Labels = l.labels
-	merged := publish.Merge(node, nil, decision.Claims, claim.Output{})
+	return publish.Merge(node, nil, decision.Claims, claim.Output{})
+}
+
+func (l *local) inspection(scan facts.Scan, decision decide.Decision) inspection {
+	merged := l.merge(decision)
 	owned := merged.Owned()
 	if owned.Labels == nil {
 		owned.Labels = map[string]string{}

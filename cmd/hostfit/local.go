@@ -87,6 +87,7 @@ type tuner struct {
 	*local
 	*rollout.Direct
 	store    *tuning.Store
+	scan     facts.Scan
 	host     tuning.Host
 	decision decide.Decision
 }
@@ -110,8 +111,8 @@ func (l *local) tuner(cmd *cobra.Command, stateDir string, open func(*hostpaths.
 		return nil, errors.Join(err, t.Close())
 	}
 	l.catalog.Keep(t.Profiles())
-	scan := facts.NewScanner(l.root).Scan(cmd.Context(), l.catalog.Wants)
-	t.host, t.decision = l.catalog.Values.Host(&scan), l.decide(&scan)
+	t.scan = facts.NewScanner(l.root).Scan(cmd.Context(), l.catalog.Wants)
+	t.host, t.decision = l.catalog.Values.Host(&t.scan), l.decide(&t.scan)
 	return t, nil
 }
 

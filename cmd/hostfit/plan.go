@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"hostfit.dev/hostfit/cmd/hostfit/show"
 	"hostfit.dev/hostfit/cmd/hostfit/terminal"
 	"hostfit.dev/hostfit/tuning"
 )
@@ -40,7 +41,7 @@ The exit code is 0 when there is nothing to change, 2 when there is, and 1 on an
 			}
 			defer t.Close()
 			plan := t.Plan(cmd.Context(), t.host, t.wanted())
-			if err := t.show(cmd, format, plan); err != nil || !plan.Changes() {
+			if err := t.show(cmd, format, show.Planned, plan); err != nil || !plan.Changes() {
 				return err
 			}
 			return changesPending

@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"hostfit.dev/hostfit/cmd/hostfit/show"
 	"hostfit.dev/hostfit/cmd/hostfit/terminal"
 	"hostfit.dev/hostfit/tuning"
 )
@@ -24,7 +25,7 @@ profiles. A value that someone else has changed since is left as it is.`,
 				return err
 			}
 			defer t.Close()
-			return t.show(cmd, format, t.Revert(cmd.Context(), t.host))
+			return t.show(cmd, format, show.Reverted, t.Revert(cmd.Context(), t.host))
 		},
 	}
 	rootFlag(cmd, &flags.root)

@@ -107,9 +107,11 @@ func (p *Printer) Item(lead Span, text string) {
 	}
 }
 
+// narrowest is the least width that is worth wrapping text into.
+const narrowest = 20
+
 // wrap fits text into what is left of a terminal's line. In a pipe it stays whole, for grep.
 func (p *Printer) wrap(text string, used int) []string {
-	const narrowest = 24
 	if p.columns-used < narrowest {
 		return []string{text}
 	}

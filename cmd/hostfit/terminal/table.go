@@ -7,7 +7,8 @@ import (
 
 const gutter = 3
 
-// Table aligns rows in columns, as kubectl does. On a terminal the last column is wrapped.
+// Table aligns rows in columns, as kubectl does. Where a terminal is too narrow
+// the last column is wrapped, and a long first cell gets a line of its own.
 type Table struct {
 	// Indent is the number of spaces before each row.
 	Indent int
@@ -50,10 +51,31 @@ func (t *Table) Flush() {
 			widths[i] = max(widths[i], Width(cell.Text))
 		}
 	}
+	t.narrow(widths)
 	for _, row := range t.rows {
 		t.print(row, widths)
 	}
 	t.rows = nil
+}
+
+// narrow shrinks the first column of a table that is too wide for the terminal, if that makes it fit.
+func (t *Table) narrow(widths []int) {
+	if t.printer.columns == 0 || len(widths) < 2 {
+		return
+	}
+	room := t.printer.columns - t.Indent - gutter - min(widths[len(widths)-1], narrowest)
+	for _, width := range widths[1 : len(widths)-1] {
+		room -= width + gutter
+	}
+	if room < 0 || room >= widths[0] {
+		return
+	}
+	widths[0] = 0
+	for _, row := range t.rows {
+		if len(row) > 0 && Width(row[0].Text) <= room {
+			widths[0] = max(widths[0], Width(row[0].Text))
+		}
+	}
 }
 
 func (t *Table) print(row []Span, widths []int) {
@@ -64,6 +86,10 @@ func (t *Table) print(row []Span, widths []int) {
 	line, used := []Span{blank(t.Indent)}, t.Indent
 	last := row[len(row)-1]
 	for i, cell := range row[:len(row)-1] {
+		if Width(cell.Text) > widths[i] {
+			t.printer.Line(blank(used), cell)
+			cell = Span{}
+		}
 		line = append(line, cell, blank(widths[i]-Width(cell.Text)+gutter))
 		used += widths[i] + gutter
 	}

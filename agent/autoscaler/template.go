@@ -1,0 +1,97 @@
+// Package autoscaler describes a node that does not exist yet. An autoscaler
+// that grows a group from zero has no Node to look at, so it must be told what
+// hostfit will put on one, or it adds none for the pods that ask for it.
+//
+// It may import api, claim and tuning.
+package autoscaler
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"hostfit.dev/hostfit/agent/api"
+	"hostfit.dev/hostfit/agent/claim"
+	"hostfit.dev/hostfit/tuning"
+)
+
+// The prefixes of the cluster autoscaler's keys on an AWS Auto Scaling group and on a Cluster API MachineDeployment.
+const (
+	tagPrefix        = "k8s.io/cluster-autoscaler/node-template/"
+	annotationPrefix = "capacity.cluster-autoscaler.kubernetes.io/"
+)
+
+// Template is what a node will have once it is tuned: plainly, and then as two providers of the cluster autoscaler spell it.
+type Template struct {
+	Node struct {
+		Labels    map[string]string `json:"labels"`
+		Taints    []api.Taint       `json:"taints"`
+		Resources map[string]string `json:"resources"`
+	} `json:"node"`
+	AWSTags               map[string]string `json:"awsTags"`
+	ClusterAPIAnnotations map[string]string `json:"clusterAPIAnnotations"`
+}
+
+// NewTemplate joins the labels that a node starts with, what hostfit derives for it, and the plan of its profiles.
+// The hugepages are those that the host has now, in pages by size.
+func NewTemplate(labels map[string]string, derived claim.Output, hugepages map[string]int64, plan *tuning.Plan) Template {
+	var t Template
+	t.Node.Labels, t.Node.Taints, t.Node.Resources = map[string]string{}, append([]api.Taint{}, derived.Taints...), map[string]string{}
+	maps.Copy(t.Node.Labels, labels)
+	maps.Copy(t.Node.Labels, derived.Labels)
+	for _, profile := range plan.Profiles {
+		if profile.State == tuning.Verified || profile.State == tuning.Differs {
+			t.Node.Labels[api.ProfileLabelPrefix+profile.Name] = "true"
+		}
+	}
+	maps.Copy(t.Node.Resources, derived.Resources)
+	maps.Copy(t.Node.Resources, hugepageResources(hugepages, plan))
+	t.AWSTags, t.ClusterAPIAnnotations = t.awsTags(), t.clusterAPIAnnotations()
+	return t
+}
+
+func (t Template) awsTags() map[string]string {
+	tags := map[string]string{}
+	for key, value := range t.Node.Labels {
+		tags[tagPrefix+"label/"+key] = value
+	}
+	for _, taint := range t.Node.Taints {
+		tags[tagPrefix+"taint/"+taint.Key] = taint.Value + ":" + string(taint.Effect)
+	}
+	for name, quantity := range t.Node.Resources {
+		tags[tagPrefix+"resources/"+name] = quantity
+	}
+	return tags
+}
+
+// clusterAPIAnnotations has no resources, since that provider has no key for huge pages.
+func (t Template) clusterAPIAnnotations() map[string]string {
+	var labels, taints []string
+	for _, key := range slices.Sorted(maps.Keys(t.Node.Labels)) {
+		labels = append(labels, key+"="+t.Node.Labels[key])
+	}
+	for _, taint := range t.Node.Taints {
+		core := taint.Core()
+		taints = append(taints, core.ToString())
+	}
+	annotations := map[string]string{annotationPrefix + "labels": strings.Join(labels, ",")}
+	if len(taints) > 0 {
+		annotations[annotationPrefix+"taints"] = strings.Join(taints, ",")
+	}
+	return annotations
+}
+
+// hugepageResources gives the pools as they will be when the plan is carried out.
+func hugepageResources(pages map[string]int64, plan *tuning.Plan) map[string]string {
+	resources := map[string]string{}
+	for name, count := range pages {
+		size, err := resource.ParseQuantity(name)
+		if count += plan.HugepageGrowth(size.Value()); err == nil && count > 0 {
+			resources[corev1.ResourceHugePagesPrefix+name] = resource.NewQuantity(count*size.Value(), resource.BinarySI).String()
+		}
+	}
+	return resources
+}

@@ -1,0 +1,88 @@
+package show
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"k8s.io/utils/cpuset"
+
+	"hostfit.dev/hostfit/agent/display"
+	"hostfit.dev/hostfit/tuning"
+)
+
+// fewestFolded is how many knobs must be alike before one row stands for them.
+const fewestFolded = 3
+
+// fold orders knobs by urgency, and makes one of those that differ only in the numbers in their keys, such as each CPU's governor.
+func fold(knobs []tuning.Knob) []tuning.Knob {
+	digits := regexp.MustCompile(`[0-9]+`)
+	var order []string
+	alike := map[string][]tuning.Knob{}
+	for _, knob := range slices.SortedStableFunc(slices.Values(knobs), byUrgency) {
+		pattern := knob
+		pattern.Key, pattern.Original = digits.ReplaceAllString(knob.Key, "0"), ""
+		id := fmt.Sprintf("%#v", pattern)
+		if alike[id] = append(alike[id], knob); len(alike[id]) == 1 {
+			order = append(order, id)
+		}
+	}
+
+	var folded []tuning.Knob
+	for _, id := range order {
+		group := alike[id]
+		if len(group) >= fewestFolded {
+			group[0].Key = commonKey(digits, group)
+			group = group[:1]
+		}
+		folded = append(folded, group...)
+	}
+	return folded
+}
+
+// commonKey lists the numbers where just one varies, as in cpu{0-7}. Otherwise it has a star for each that does, and a count.
+func commonKey(digits *regexp.Regexp, group []tuning.Knob) string {
+	numbers := digits.FindAllString(group[0].Key, -1)
+	var varying []int
+	for _, knob := range group {
+		for i, text := range digits.FindAllString(knob.Key, -1) {
+			if text != numbers[i] && numbers[i] != "*" {
+				numbers[i], varying = "*", append(varying, i)
+			}
+		}
+	}
+	count := fmt.Sprintf(" (×%d)", len(group))
+	if len(varying) == 1 {
+		var ids []int
+		for _, knob := range group {
+			id, _ := strconv.Atoi(digits.FindAllString(knob.Key, -1)[varying[0]])
+			ids = append(ids, id)
+		}
+		if list := cpuset.New(ids...).String(); len(list) <= 24 {
+			numbers[varying[0]], count = "{"+list+"}", ""
+		}
+	}
+
+	var key strings.Builder
+	for i, between := range digits.Split(group[0].Key, -1) {
+		if key.WriteString(between); i < len(numbers) {
+			key.WriteString(numbers[i])
+		}
+	}
+	return key.String() + count
+}
+
+// byUrgency puts trouble first, then changes, then what needs no thought.
+func byUrgency(a, b tuning.Knob) int {
+	rank := func(k tuning.Knob) int {
+		tone := display.ToneOf(k.State)
+		if tone == display.Good && k.Written {
+			tone = display.Warn
+		}
+		return slices.Index([]display.Tone{display.Bad, display.Warn, display.Good, display.Quiet}, tone)
+	}
+	return cmp.Compare(rank(a), rank(b))
+}

@@ -1,0 +1,220 @@
+package show
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"hostfit.dev/hostfit/agent/display"
+	"hostfit.dev/hostfit/agent/selection"
+	"hostfit.dev/hostfit/cmd/hostfit/terminal"
+	"hostfit.dev/hostfit/tuning"
+)
+
+// Run is the command that a plan comes from.
+type Run int
+
+// The runs. All but the first have written to the host.
+const (
+	Planned Run = iota
+	Applied
+	Reverted
+)
+
+// Plan prints each knob, each profile, the notes, and a line that sums up.
+func Plan(p *terminal.Printer, run Run, plan *tuning.Plan, choices []selection.Choice) {
+	knobs := fold(plan.Knobs)
+	if len(knobs) > 0 {
+		knobTable(p, run, knobs)
+		p.Line()
+	}
+	if len(plan.Profiles)+len(choices) > 0 {
+		profileTable(p, plan.Profiles, choices)
+		p.Line()
+	}
+	for _, knob := range knobs {
+		if knob.Risk != "" {
+			p.Item(terminal.Warn.Of("Risk:"), knob.Key+": "+knob.Risk)
+		}
+	}
+	for _, note := range plan.Notes {
+		p.Item(terminal.Warn.Of("Note:"), note)
+	}
+	if len(choices) > 0 && !slices.ContainsFunc(choices, func(c selection.Choice) bool { return c.Selected || !c.Settled() }) {
+		p.Item(terminal.Warn.Of("Note:"), "no profile selects this host. Give it the Node's labels with --label, or use one regardless with --profile NAME.")
+	}
+	if summary := summarise(run, plan); summary != "" {
+		p.Line(terminal.Bold.Of(summary))
+	}
+}
+
+type column struct {
+	header string
+	cell   func(tuning.Knob) terminal.Span
+	// spare is set on a column that a terminal does without when every knob has the same in it.
+	spare bool
+}
+
+func knobTable(p *terminal.Printer, run Run, knobs []tuning.Knob) {
+	from, to := "CURRENT", "WANTED"
+	if run != Planned {
+		from, to = "BEFORE", "NOW"
+	}
+	columns := []column{
+		{header: "KNOB", cell: func(k tuning.Knob) terminal.Span { return terminal.Plain.Of(k.Key) }},
+		{header: from, cell: func(k tuning.Knob) terminal.Span { return value(k, before(k)) }},
+		{header: to, cell: func(k tuning.Knob) terminal.Span { return value(k, after(run, k)) }},
+		{header: "PROFILE", cell: func(k tuning.Knob) terminal.Span { return terminal.Plain.Of(cmp.Or(k.Profile, "-")) }, spare: true},
+		{header: "RISK", cell: risk, spare: true},
+		{header: "STATE", cell: func(k tuning.Knob) terminal.Span { return standing(run, k) }},
+	}
+	if p.Columns() > 0 || run == Reverted {
+		columns = slices.DeleteFunc(columns, func(c column) bool {
+			return c.spare && !slices.ContainsFunc(knobs, func(k tuning.Knob) bool { return c.cell(k) != c.cell(knobs[0]) })
+		})
+	}
+
+	var headers []string
+	for _, c := range columns {
+		headers = append(headers, c.header)
+	}
+	table := p.Table(headers...)
+	for _, knob := range knobs {
+		var cells []any
+		for _, c := range columns {
+			cells = append(cells, c.cell(knob))
+		}
+		table.Row(cells...)
+	}
+	table.Flush()
+}
+
+func before(k tuning.Knob) string {
+	if k.Written {
+		return k.Previous
+	}
+	return k.Current
+}
+
+func after(run Run, k tuning.Knob) string {
+	if run == Planned {
+		return k.Wanted
+	}
+	return k.Current
+}
+
+// value shortens a long one, such as the mask of a few hundred CPUs, which would widen every row.
+func value(k tuning.Knob, text string) terminal.Span {
+	const longest = 32
+	if runes := []rune(text); len(runes) > longest {
+		text = string(runes[:longest/2]) + "…" + string(runes[len(runes)-longest/2+1:])
+	}
+	switch {
+	case text != "":
+		return terminal.Plain.Of(text)
+	case k.State == tuning.Unsupported || k.State == tuning.Pending || k.State == tuning.Unknown || k.State == tuning.Refused || k.State == tuning.Denied:
+		return terminal.Faint.Of("-")
+	}
+	return terminal.Plain.Of(`""`)
+}
+
+func risk(k tuning.Knob) terminal.Span {
+	if k.Risk != "" {
+		return terminal.Warn.Of("guarded")
+	}
+	return terminal.Faint.Of("-")
+}
+
+// standing is a knob's state with whatever explains it.
+func standing(run Run, k tuning.Knob) terminal.Span {
+	var remarks []string
+	if k.Detail != "" {
+		remarks = append(remarks, k.Detail)
+	}
+	if k.State == tuning.Differs && run != Planned {
+		remarks = append(remarks, "wanted "+k.Wanted)
+	} else if k.State == tuning.Differs && k.Profile == "" {
+		remarks = append(remarks, "goes back to its original")
+	}
+	if len(k.Overridden) > 0 {
+		remarks = append(remarks, "wins over "+strings.Join(k.Overridden, ", "))
+	}
+	state := State(k.State)
+	if len(remarks) > 0 {
+		state.Text += ": " + strings.Join(remarks, "; ")
+	}
+	return state
+}
+
+// profileTable has the profiles that the host has or is to have, and then the other ones from the files.
+func profileTable(p *terminal.Printer, outcomes []tuning.Outcome, choices []selection.Choice) {
+	table := p.Table("PROFILE", "REVISION", "STATE", "REASON")
+	others := map[string]selection.Choice{}
+	for _, choice := range choices {
+		others[choice.Name] = choice
+	}
+	for _, outcome := range outcomes {
+		choice, given := others[outcome.Name]
+		switch {
+		case given && !choice.Settled():
+			outcome.Reason = "it stays at the revision that the host has"
+		case outcome.State == tuning.Verified || outcome.State == tuning.Differs:
+			outcome.Reason = choice.Reason
+		case outcome.State == tuning.Refused || outcome.State == tuning.Failed:
+			outcome.Reason = "see the error below"
+		}
+		table.Row(outcome.Name, outcome.Revision, State(outcome.State), outcome.Reason)
+		delete(others, outcome.Name)
+	}
+	for _, choice := range choices {
+		if _, left := others[choice.Name]; left {
+			state, reason := choiceOf(choice)
+			table.Row(choice.Name, terminal.Faint.Of("-"), state, cmp.Or(reason, "see the error below"))
+		}
+	}
+	table.Flush()
+}
+
+// summarise counts the knobs by what became of them.
+func summarise(run Run, plan *tuning.Plan) string {
+	counts := map[string]int{}
+	var order []string
+	for _, knob := range slices.SortedStableFunc(slices.Values(plan.Knobs), byUrgency) {
+		fate := fateOf(run, knob)
+		if counts[fate]++; counts[fate] == 1 {
+			order = append(order, fate)
+		}
+	}
+	var parts []string
+	for _, fate := range order {
+		parts = append(parts, fmt.Sprintf("%d %s", counts[fate], fate))
+	}
+	switch {
+	case len(parts) > 0:
+		return display.Count(len(plan.Knobs), "knob") + ": " + strings.Join(parts, ", ") + "."
+	case plan.Err != nil:
+		return ""
+	case run == Reverted:
+		return "Nothing to restore."
+	case run == Applied:
+		return "Nothing was changed."
+	}
+	return "Nothing to change."
+}
+
+func fateOf(run Run, k tuning.Knob) string {
+	switch {
+	case k.State == tuning.Differs && run == Planned:
+		return "to change"
+	case k.State == tuning.Differs:
+		return "not changed"
+	case k.State == tuning.Verified && k.Written:
+		return "changed and read back"
+	case k.State == tuning.Verified:
+		return "already as wanted"
+	case k.State == tuning.Left:
+		return "left alone"
+	}
+	return strings.ToLower(string(k.State))
+}
