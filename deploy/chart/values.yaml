@@ -22,6 +22,17 @@ confinement:
 
 # The agent's endpoint, on each node's loopback address.
 port: 9753
+metrics:
+  # Serve /metrics, and nothing else, on each node's own address.
+  enabled: false
+  port: 9754
+  # For the Prometheus Operator: a PodMonitor, and a PrometheusRule with monitoring/alerts.yaml.
+  podMonitor: false
+  alerts: false
+  # A ConfigMap with monitoring/dashboard.json, for Grafana's sidecar.
+  dashboard: false
+  # Labels by which your Prometheus selects those objects, such as release: kube-prometheus-stack.
+  labels: {}
 # How often the agent looks for drift that no event announces.
 resync: 60s
 logLevel: info

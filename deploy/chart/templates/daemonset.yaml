@@ -51,6 +51,9 @@ spec:
             - --listen=127.0.0.1:{{ .Values.port }}
             - --resync={{ .Values.resync }}
             - --log-level={{ .Values.logLevel }}
+            {{- if .Values.metrics.enabled }}
+            - --metrics-listen=[$(HOST_IP)]:{{ .Values.metrics.port }}
+            {{- end }}
             {{- if .Values.labelsOnly }}
             - --labels-only
             {{- end }}
@@ -66,9 +69,17 @@ spec:
           env:
             - name: NODE_NAME
               valueFrom: {fieldRef: {fieldPath: spec.nodeName}}
+            {{- if .Values.metrics.enabled }}
+            - name: HOST_IP
+              valueFrom: {fieldRef: {fieldPath: status.hostIP}}
+            {{- end }}
             {{- with .Values.extraEnv }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
+          {{- if .Values.metrics.enabled }}
+          ports:
+            - {name: metrics, containerPort: {{ .Values.metrics.port }}}
+          {{- end }}
           startupProbe:
             httpGet: {host: 127.0.0.1, port: {{ .Values.port }}, path: /healthz}
             periodSeconds: 1
