@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
+	"unicode"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -53,7 +55,10 @@ func decodeStrictly[T any](data []byte, prefix string) (T, error) {
 	var field strictjson.FieldError
 	switch {
 	case errors.As(err, &mismatch):
-		return value, &tuning.FieldError{Field: prefix + mismatch.Field, Err: describe(mismatch)}
+		// The decoder's path has the Go names of inlined structs in it.
+		inlined := func(name string) bool { return name != "" && unicode.IsUpper(rune(name[0])) }
+		path := slices.DeleteFunc(strings.Split(mismatch.Field, "."), inlined)
+		return value, &tuning.FieldError{Field: strings.TrimSuffix(prefix+strings.Join(path, "."), "."), Err: describe(mismatch)}
 	case err == nil && len(unknown) > 0 && errors.As(unknown[0], &field):
 		return value, &tuning.FieldError{Field: prefix + field.FieldPath(), Err: errors.New("unknown field")}
 	}

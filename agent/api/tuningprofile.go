@@ -1,9 +1,11 @@
 package api
 
 import (
+	"fmt"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"hostfit.dev/hostfit/tuning"
 )
@@ -106,14 +108,28 @@ type Rollout struct {
 	MaxConcurrent *int32 `json:"maxConcurrent,omitempty"`
 
 	// Soak is how long a changed node must stay Ready before it makes room for the next. The default is 90s.
-	// +kubebuilder:validation:Type=string
 	// +kubebuilder:validation:Pattern=`^(0|([0-9]+(\.[0-9]+)?(ms|s|m|h))+)$`
 	// +optional
-	Soak *metav1.Duration `json:"soak,omitempty"`
+	Soak string `json:"soak,omitempty"`
 
 	// Paused keeps every node at the revision it has.
 	// +optional
 	Paused bool `json:"paused,omitempty"`
+}
+
+// Pace gives the limit and the soak, with their defaults filled in.
+func (r Rollout) Pace() (maxConcurrent int, soak time.Duration, err error) {
+	maxConcurrent, soak = int(ptr.Deref(r.MaxConcurrent, DefaultMaxConcurrent)), DefaultSoak
+	if r.Soak != "" {
+		soak, err = time.ParseDuration(r.Soak)
+	}
+	switch {
+	case maxConcurrent < 1 || maxConcurrent > MostConcurrent:
+		err = &tuning.FieldError{Field: "spec.rollout.maxConcurrent", Err: fmt.Errorf("must be from 1 to %d", MostConcurrent)}
+	case err != nil || soak < 0 || soak > LongestSoak:
+		err = &tuning.FieldError{Field: "spec.rollout.soak", Err: fmt.Errorf("must be a time such as 90s, from 0s to %.0fh", LongestSoak.Hours())}
+	}
+	return maxConcurrent, soak, err
 }
 
 // The defaults and limits of a Rollout.

@@ -72,13 +72,19 @@ func CheckAnnotation(value string) error {
 
 // CheckQuantity says why the API server would refuse the amount of an extended resource.
 func CheckQuantity(value string) error {
+	_, err := ParseQuantity(value)
+	return err
+}
+
+// ParseQuantity reads a whole, plain quantity such as 4 or 16Gi.
+func ParseQuantity(value string) (int64, error) {
 	// An exponent such as 1e999999999 would take minutes to expand.
 	if len(value) <= 24 && !strings.ContainsAny(strings.TrimRight(value, "Ei"), "eE") {
-		if amount, err := resource.ParseQuantity(value); err == nil && amount.Sign() >= 0 && amount.RoundUp(0) {
-			return nil
+		if amount, err := resource.ParseQuantity(value); err == nil && amount.Sign() >= 0 && amount.CmpInt64(amount.Value()) == 0 {
+			return amount.Value(), nil
 		}
 	}
-	return fmt.Errorf("invalid amount %.80q: it must be a whole quantity such as 4 or 16Gi", value)
+	return 0, fmt.Errorf("invalid amount %.80q: it must be a whole quantity such as 4 or 16Gi", value)
 }
 
 // CheckEffect says why the API server would refuse a taint's effect.

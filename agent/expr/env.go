@@ -2,7 +2,7 @@
 // tells what an expression reads, which is how the rest of the agent knows
 // what depends on a failed probe, on another rule, or on the outcome of tuning.
 //
-// It may import facts and cpulist, and nothing else of hostfit's.
+// It may import claim, facts and cpulist, and nothing else of hostfit's.
 package expr
 
 import (
@@ -27,7 +27,9 @@ const (
 	// MaxCost is in CEL's units, about one per operation or list element.
 	MaxCost = 250_000
 	// maxElements bounds the size of any value that is built on the way.
-	maxElements = 1 << 20
+	maxElements = 1 << 18
+	// maxRange is twice the most CPUs that a kernel can have.
+	maxRange = 1 << 14
 )
 
 // The variables that are not facts.
@@ -68,7 +70,7 @@ var theLanguage = sync.OnceValues(func() (*language, error) {
 		ext.NativeTypes(all, ext.ParseStructTag("json")),
 		cel.OptionalTypes(), cel.CrossTypeNumericComparisons(true),
 		cel.ASTValidators(cel.ValidateRegexLiterals()),
-		ext.Strings(), ext.Lists(), ext.Sets(), ext.Math(), ext.Bindings(), ext.TwoVarComprehensions(),
+		ext.Strings(), ext.Lists(ext.ListsVersion(3), ext.ListsMaxRangeSize(maxRange)), ext.Math(), ext.Bindings(), ext.TwoVarComprehensions(),
 		cel.Variable(Labels, cel.MapType(cel.StringType, cel.StringType)),
 	}
 	env, err := cel.NewEnv(append(options, functions()...)...)

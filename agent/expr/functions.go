@@ -8,8 +8,9 @@ import (
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/common/types/traits"
-	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/version"
+
+	"hostfit.dev/hostfit/agent/claim"
 )
 
 // functions are what hostfit adds to CEL.
@@ -74,14 +75,11 @@ func Glob(pattern, key string) bool {
 
 // quantity turns "64Gi" into a number.
 func quantity(amount ref.Val) ref.Val {
-	parsed, err := resource.ParseQuantity(text(amount))
-	if whole, exact := parsed.AsInt64(); err == nil && exact {
-		return types.Int(whole)
+	whole, err := claim.ParseQuantity(text(amount))
+	if err != nil {
+		return types.WrapErr(err)
 	}
-	if err == nil && parsed.AsApproximateFloat64() < 1<<62 && parsed.RoundUp(0) {
-		return types.Int(parsed.Value())
-	}
-	return types.NewErr("%q is not a whole quantity such as 64Gi", amount)
+	return types.Int(whole)
 }
 
 // atLeast compares versions by their leading numbers: "6.12.0-rc1".atLeast("6.9").

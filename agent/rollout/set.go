@@ -21,16 +21,8 @@ type entry struct {
 
 // entryFor pairs a revision with the present settings of its object.
 func entryFor(revision tuning.Profile, object *selection.Profile, origin string) entry {
-	e := entry{
-		Profile: revision, Origin: origin, Taint: object.Spec.OnFailure == api.OnFailureTaint,
-		MaxConcurrent: api.DefaultMaxConcurrent, Soak: api.DefaultSoak,
-	}
-	if limit := object.Spec.Rollout.MaxConcurrent; limit != nil {
-		e.MaxConcurrent = int(*limit)
-	}
-	if soak := object.Spec.Rollout.Soak; soak != nil {
-		e.Soak = soak.Duration
-	}
+	e := entry{Profile: revision, Origin: origin, Taint: object.Spec.OnFailure == api.OnFailureTaint}
+	e.MaxConcurrent, e.Soak, _ = object.Spec.Rollout.Pace() // Only a valid profile gets here.
 	return e
 }
 

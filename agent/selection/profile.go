@@ -60,18 +60,14 @@ func Compile(objects []*api.Object, values *Values) []*Profile {
 
 // checkPolicy repeats the CRD's validation for profiles that come from files.
 func (p *Profile) checkPolicy() error {
-	rollout := p.Spec.Rollout
 	switch {
 	case len(validation.IsQualifiedName(api.ProfileLabelPrefix+p.Name)) > 0:
 		return invalid("metadata.name", errors.New("it becomes part of a label key, so it may have up to 63 letters, digits, '-' and '.'"))
 	case p.Spec.OnFailure != "" && p.Spec.OnFailure != api.OnFailureReport && p.Spec.OnFailure != api.OnFailureTaint:
 		return invalid("spec.onFailure", fmt.Errorf("%q is neither Report nor Taint", p.Spec.OnFailure))
-	case rollout.MaxConcurrent != nil && (*rollout.MaxConcurrent < 1 || *rollout.MaxConcurrent > api.MostConcurrent):
-		return invalid("spec.rollout.maxConcurrent", fmt.Errorf("must be from 1 to %d", api.MostConcurrent))
-	case rollout.Soak != nil && (rollout.Soak.Duration < 0 || rollout.Soak.Duration > api.LongestSoak):
-		return invalid("spec.rollout.soak", fmt.Errorf("must be from 0s to %s", api.LongestSoak))
 	}
-	return nil
+	_, _, err := p.Spec.Rollout.Pace()
+	return err
 }
 
 func invalid(field string, err error) error { return &tuning.FieldError{Field: field, Err: err} }
