@@ -2,15 +2,21 @@ package hostpaths
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/coreos/go-systemd/v22/dbus"
+	godbus "github.com/godbus/dbus/v5"
 )
 
-// jobTimeout bounds the wait for a unit to start or stop.
-const jobTimeout = 30 * time.Second
+const (
+	queryTimeout = 5 * time.Second
+	jobTimeout   = 30 * time.Second // The wait for a unit to start or stop.
+)
 
 // Unit is one systemd unit.
 type Unit struct {
@@ -22,7 +28,7 @@ type Unit struct {
 // Unit looks up one unit, loaded or not.
 func (r *Root) Unit(ctx context.Context, name string) (Unit, error) {
 	return Ask(r, "systemd/unit/"+name, func() (unit Unit, err error) {
-		err = r.withSystemd(ctx, func(bus *dbus.Conn) error {
+		err = r.callSystemd(ctx, queryTimeout, func(ctx context.Context, bus *dbus.Conn) error {
 			found, err := bus.ListUnitsByNamesContext(ctx, []string{name})
 			unit.Name = name
 			for _, status := range found {
@@ -40,7 +46,7 @@ func (r *Root) UnitCasualties(ctx context.Context, name string) ([]string, error
 	const limit = 256
 	return Ask(r, "systemd/casualties/"+name, func() ([]string, error) {
 		units := []string{name}
-		err := r.withSystemd(ctx, func(bus *dbus.Conn) error {
+		err := r.callSystemd(ctx, queryTimeout, func(ctx context.Context, bus *dbus.Conn) error {
 			for i := 0; i < min(len(units), limit); i++ {
 				properties, err := bus.GetUnitPropertiesContext(ctx, units[i])
 				if err != nil {
@@ -70,9 +76,7 @@ func (r *Root) SetUnitActive(ctx context.Context, name string, active bool) erro
 	if err := r.writable(); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, jobTimeout)
-	defer cancel()
-	return r.withSystemd(ctx, func(bus *dbus.Conn) error {
+	return r.callSystemd(ctx, jobTimeout, func(ctx context.Context, bus *dbus.Conn) error {
 		request, done := bus.StopUnitContext, make(chan string, 1)
 		if active {
 			request = bus.StartUnitContext
@@ -91,4 +95,16 @@ func (r *Root) SetUnitActive(ctx context.Context, name string, active bool) erro
 			return nil
 		}
 	})
+}
+
+// callSystemd sets a deadline, and turns the bus's refusals into [fs.ErrPermission].
+func (r *Root) callSystemd(ctx context.Context, limit time.Duration, use func(context.Context, *dbus.Conn) error) error {
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	err := r.withSystemd(ctx, func(bus *dbus.Conn) error { return use(ctx, bus) })
+	if refusal, ok := errors.AsType[godbus.Error](err); ok &&
+		(strings.HasSuffix(refusal.Name, ".AccessDenied") || strings.HasSuffix(refusal.Name, ".InteractiveAuthorizationRequired")) {
+		return fmt.Errorf("%w: %w", fs.ErrPermission, err)
+	}
+	return err
 }

@@ -71,7 +71,7 @@ func (p *pass) record() {
 		case !known, k.want != nil && k.want.held:
 		case k.want != nil:
 			p.records[k.target] = p.updated(r, k)
-		case k.state == Failed, k.state == Denied: // Its original is kept for the next try.
+		case k.state == Failed, k.state == Denied, k.state == Pending: // Its original is kept for the next try.
 			p.records[k.target] = r.landed(k.now)
 		case needed[k.target]:
 			r = r.landed(k.now)

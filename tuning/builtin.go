@@ -15,10 +15,11 @@ var builtinFiles embed.FS
 
 // BuiltinProfile is a profile that ships with hostfit.
 type BuiltinProfile struct {
-	Name, Summary string
-	Spec          Spec
+	Name    string `json:"name"`
+	Summary string `json:"summary"`
+	Spec    Spec   `json:"spec"`
 	// Source is the TuningProfile as written, with its comments.
-	Source string
+	Source string `json:"-"`
 }
 
 // Builtin returns the built-in profile of that name.

@@ -33,6 +33,8 @@ func (k *kernel) companions(t target) []target {
 		names = []string{sysctlDir + "vm/min_free_kbytes"}
 	case strings.HasSuffix(t.Name, "/queue/scheduler"):
 		names = []string{t.sibling("nr_requests").Name, t.sibling("wbt_lat_usec").Name}
+	case t.base() == "scaling_governor":
+		names = []string{t.sibling("energy_performance_preference").Name}
 	case name == "net/ipv4/ip_forward", name == "net/ipv4/conf/all/forwarding":
 		names = append(k.matches(sysctlDir+"net/ipv4/conf/*/forwarding"), sysctlDir+"net/ipv4/conf/all/accept_redirects")
 	case name == "net/ipv6/conf/all/forwarding", name == "net/ipv6/conf/all/disable_ipv6":

@@ -61,6 +61,9 @@ func (e *Engine) run(ctx context.Context, host Host, set []Profile, mode mode) *
 	ctx = context.WithoutCancel(ctx)
 	p := &pass{kernel: newKernel(ctx, host.Root), engine: e, host: host, mode: mode, now: e.now().UTC(), records: records}
 	p.earlier, p.bystanders = maps.Clone(records), map[target]reading{}
+	if mode == enforcing && len(set) > 0 {
+		p.spareIsolatedCPUs()
+	}
 	p.survey(set)
 	if mode != planning {
 		p.execute()

@@ -12,7 +12,7 @@ import (
 )
 
 // maxKnobs bounds what one profile may set on one host, globs and devices expanded.
-const maxKnobs = 65536
+const maxKnobs = 32768
 
 // want is one profile's wish for one knob.
 type want struct {
@@ -151,10 +151,11 @@ func (x *expansion) add(w want) {
 }
 
 func (x *expansion) addFile(name string, w want) {
-	item := w.Item
-	w.target, w.lack = x.locate(name)
-	w.Item = item
-	x.add(w)
+	if w.target, w.lack = x.locate(name); w.isFeatures() && !x.unsure {
+		x.addFeatures(w)
+	} else {
+		x.add(w)
+	}
 }
 
 // set wants a file to hold a field's value, unless the field is not set.

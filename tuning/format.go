@@ -1,12 +1,15 @@
 package tuning
 
 import (
+	"cmp"
 	"fmt"
 	"math/big"
 	"slices"
 	"strings"
 
 	"k8s.io/utils/cpuset"
+
+	"hostfit.dev/hostfit/tuning/cpulist"
 )
 
 // value extracts a knob's value from the content of its file, in a form that can be written back.
@@ -31,7 +34,7 @@ func (t target) value(content string) string {
 
 // menu reads a sysfs file that lists its choices and marks one: "always [madvise] never", or "none (voluntary) full".
 func (t target) menu(content string) (choices []string, selected string) {
-	if t.sysctl() != "" || !strings.ContainsAny(content, "[(") {
+	if t.sysctl() != "" || !strings.Contains(content, "[") && t.base() != "preempt" {
 		return nil, ""
 	}
 	for field := range strings.FieldsSeq(content) {
@@ -117,20 +120,7 @@ func parseRanges(text string) (*big.Int, bool) {
 
 // mask spells a set in as few hexadecimal digits as it takes: the kernel refuses more than it has CPUs for.
 func mask(cpus cpuset.CPUSet) string {
-	members := cpus.List()
-	if len(members) == 0 {
-		return "0"
-	}
-	words := make([]uint32, members[len(members)-1]/32+1)
-	for _, cpu := range members {
-		words[len(words)-1-cpu/32] |= 1 << (cpu % 32)
-	}
-	var text strings.Builder
-	fmt.Fprintf(&text, "%x", words[0])
-	for _, word := range words[1:] {
-		fmt.Fprintf(&text, ",%08x", word)
-	}
-	return text.String()
+	return cmp.Or(strings.TrimLeft(cpulist.Mask(cpus), "0"), "0")
 }
 
 // bounded moves each field of a vector just far enough to meet a floor or a ceiling.

@@ -118,6 +118,11 @@ func oneWay(t target, value string) bool {
 		kernel/kexec_load_* kernel/unprivileged_bpf_disabled kernel/tainted kernel/usermodehelper/*`, t.sysctl())
 }
 
+// stuckAt reports whether the kernel will take no other value. Of unprivileged_bpf_disabled's, only 1 is for good.
+func (t target) stuckAt(value string) bool {
+	return oneWay(t, value) && (t.base() != "unprivileged_bpf_disabled" || value == "1")
+}
+
 func sysctlGuard(name, value string) Guard {
 	switch {
 	case name == "kernel/core_pattern" && hasAnyPrefix(value, "|", "@"),
@@ -150,19 +155,26 @@ func sysfsGuard(t target) Guard {
 	case parameter:
 	case strings.Contains(t.Name, "/net/") && base == "mtu":
 		return Guard{Reason: resetsLink, Name: "nics.mtu"}
-	case strings.Contains(t.Name, "/net/") && anyOf("flags carrier proto_down", base), base == "sriov_numvfs":
+	case strings.Contains(t.Name, "/net/") && anyOf("flags carrier proto_down", base):
 		return Guard{Reason: resetsLink}
-	case anyOf("online state enable authorized", base), strings.HasSuffix(t.Name, "/smt/control"):
-		return Guard{Reason: "it takes hardware away from running pods"}
+	case anyOf("online state enable authorized sriov_numvfs rotational numa_node", base), strings.HasSuffix(t.Name, "/smt/control"):
+		return never("it changes the hardware that profiles are selected by")
 	}
 	return Guard{}
+}
+
+func (g Guard) forbids(t target) error {
+	if g.Never {
+		return fmt.Errorf("%s is never allowed: %s", t, g.Reason)
+	}
+	return nil
 }
 
 // permits returns nil if the want passes its guard. A glob in allowUnsafe stands for one key on many devices: it may
 // not leave the key's own name open.
 func (w *want) permits(guard Guard) error {
-	if guard.Never {
-		return fmt.Errorf("%s is never allowed: %s", w.target, guard.Reason)
+	if guard.Reason == "" || guard.Never {
+		return guard.forbids(w.target)
 	}
 	names := func(allowed string) bool {
 		allowed = strings.TrimPrefix(allowed, "-")
@@ -175,7 +187,7 @@ func (w *want) permits(guard Guard) error {
 		return allowed == guard.Name ||
 			!sysctld.IsGlob(path.Base(pattern)) && (allowed == w.key || sysctld.Match(pattern, w.Name) && !w.isNIC())
 	}
-	if guard.Reason == "" || slices.ContainsFunc(w.layer.AllowUnsafe, names) {
+	if slices.ContainsFunc(w.layer.AllowUnsafe, names) {
 		return nil
 	}
 	name := guard.Name

@@ -57,7 +57,7 @@ func stateOf(err error) State {
 	}
 	is := func(cause error) bool { return errors.Is(err, cause) }
 	switch {
-	case slices.ContainsFunc([]error{fs.ErrNotExist, errors.ErrUnsupported, hostpaths.ErrNotLive, errNotSupported,
+	case slices.ContainsFunc([]error{fs.ErrNotExist, errors.ErrUnsupported, hostpaths.ErrNotLive, hostpaths.ErrNoSystemd, errNotSupported,
 		syscall.ENOTDIR, syscall.ENODEV, syscall.ENXIO}, is):
 		return Unsupported
 	case is(fs.ErrPermission), is(syscall.EROFS):
@@ -155,7 +155,7 @@ func (k *kernel) writeFile(t target, value, content string) error {
 			flags[i] = value
 		}
 		content = strings.Join(flags, " ") + "\n"
-	case k.root.Live() || content == "":
+	case k.root.Live() || content == "" && value != "":
 		content = value + "\n" // Without it an empty value would be no write at all.
 	}
 	err := cause(k.root.WriteFile(t.Name, []byte(content)))

@@ -54,6 +54,23 @@ func (x *expansion) onCPUs(cpus []int, base string, w want, translate func(dir s
 	}
 }
 
+// spareIsolatedCPUs takes the journal's word for the two knobs whose every read interrupts their CPU, where the kernel
+// keeps that CPU isolated. They are read for real by a plan, by a step and after any write.
+func (p *pass) spareIsolatedCPUs() {
+	for t, r := range p.records {
+		if r.Asked == nil || r.InFlight || t.base() != "energy_perf_bias" && t.base() != "energy_performance_preference" {
+			continue
+		}
+		cpu := strings.Trim(strings.TrimPrefix(path.Dir(t.Name), cpuDir), "abcdefghijklmnopqrstuvwxyz/")
+		number, err := strconv.Atoi(cpu)
+		for _, list := range []string{"isolated", "nohz_full"} {
+			if isolated, _ := parseRanges(p.read(file(cpuDir + list)).value); err == nil && isolated != nil && isolated.Bit(number) == 1 {
+				p.readings[t] = reading{value: r.Ours}
+			}
+		}
+	}
+}
+
 // intel_pstate has a switch of its own, which is the other way round.
 func (x *expansion) boost(field string, on Switch) {
 	const noTurbo = cpuDir + "intel_pstate/no_turbo"

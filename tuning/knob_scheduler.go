@@ -8,14 +8,7 @@ const schedulerDir = "sys/kernel/debug/sched/"
 func (x *expansion) scheduler() {
 	eachEntry(x, x.layer.Settings.Scheduler, place{field: "scheduler"}, func(w want) {
 		name, _ := schedulerName(w.key)
-		if name == "features" {
-			for flag := range strings.FieldsSeq(string(w.asked)) {
-				w.Item, w.asked = strings.TrimPrefix(flag, "NO_"), Value(flag)
-				x.addFile(x.firstOf(schedulerDir+name, "sys/kernel/debug/sched_features"), w)
-			}
-			return
-		}
-		places := []string{schedulerDir + name, sysctlDir + "kernel/sched_" + name}
+		places := []string{schedulerDir + name, sysctlDir + "kernel/sched_" + name, "sys/kernel/debug/sched_" + name}
 		if name == "min_granularity_ns" {
 			places = append(places, schedulerDir+"base_slice_ns")
 		} else if rest, found := strings.CutPrefix(name, "numa_balancing/"); found {
@@ -23,6 +16,18 @@ func (x *expansion) scheduler() {
 		}
 		x.addFile(x.firstOf(places...), w)
 	})
+}
+
+// addFeatures makes a knob of each flag, because the file lists them all but takes one at a time.
+func (x *expansion) addFeatures(w want) {
+	for flag := range strings.FieldsSeq(string(w.asked)) {
+		w.Item, w.asked = strings.TrimPrefix(flag, "NO_"), Value(flag)
+		x.add(w)
+	}
+}
+
+func (t target) isFeatures() bool {
+	return t.Name == schedulerDir+"features" || t.Name == "sys/kernel/debug/sched_features"
 }
 
 func schedulerName(key string) (string, error) {

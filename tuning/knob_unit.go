@@ -1,11 +1,16 @@
 package tuning
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
+
+	"hostfit.dev/hostfit/hostpaths"
 )
 
 const (
@@ -20,35 +25,35 @@ func (x *expansion) units() {
 		}
 		w.Door = unitDoor
 		w.Name, _ = unitName(w.key)
-		x.fail(w.field, neverOf(w.target, unitGuard(w.Name)))
-		if unit, err := x.root.Unit(x.ctx, w.Name); err == nil {
-			w.Name = unit.Name // An alias is judged, and merged, as the unit that it stands for.
-			if !unit.Exists && w.asked == unitStarted {
-				w.lack = unsupported("this host has no such unit")
-			} else if unit.Exists {
-				x.fail(w.field, x.checkCasualties(w))
-			}
-		}
+		x.fail(w.field, unitGuard(w.Name).forbids(w.target))
+		x.fail(w.field, x.lookUpUnit(&w))
 		x.add(w)
 	})
 }
 
-func neverOf(t target, guard Guard) error {
-	if !guard.Never {
-		return nil
-	}
-	return (&want{target: t}).permits(guard)
-}
-
-// checkCasualties refuses a unit that would take the node's own services down with it, now or when it is restored.
-func (x *expansion) checkCasualties(w want) error {
-	casualties, err := x.root.UnitCasualties(x.ctx, w.Name)
-	for _, name := range casualties {
-		if isVital(name) {
-			return neverOf(w.target, never("systemd would stop "+name+" with it"))
+// lookUpUnit refuses a unit that would take the node's own services down with it, now or when it is restored.
+func (x *expansion) lookUpUnit(w *want) error {
+	unit, err := x.root.Unit(x.ctx, w.Name)
+	var casualties []string
+	if err == nil {
+		w.Name = unit.Name // An alias is judged, and merged, as the unit that it stands for.
+		x.readings[w.target] = reading{value: unitState(unit)}
+		switch {
+		case unitState(unit) == string(w.asked):
+		case unit.Exists:
+			casualties, err = x.root.UnitCasualties(x.ctx, w.Name)
+		default:
+			w.lack = unsupported("this host has no such unit")
 		}
 	}
-	return err
+	if i := slices.IndexFunc(casualties, isVital); i >= 0 {
+		return never("systemd would stop " + casualties[i] + " with it").forbids(w.target)
+	}
+	if err != nil && stateOf(err) == Failed { // A bus that restarts says nothing about the unit.
+		return fmt.Errorf("%w: %w", ErrUnknown, err)
+	}
+	w.lack = cmp.Or(w.lack, err)
+	return nil
 }
 
 var unitPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w[\w:.@\\-]{0,240}$`) })
@@ -85,11 +90,15 @@ func unitGuard(name string) Guard {
 
 func (k *kernel) readUnit(name string) (string, error) {
 	unit, err := k.root.Unit(k.ctx, name)
-	switch {
-	case err != nil:
+	if err != nil {
 		return "", err
-	case unit.Active:
-		return unitStarted, nil
 	}
-	return unitStopped, nil
+	return unitState(unit), nil
+}
+
+func unitState(unit hostpaths.Unit) string {
+	if unit.Active {
+		return unitStarted
+	}
+	return unitStopped
 }

@@ -169,6 +169,9 @@ func (s *Store) Save(name string, version int, v any) error {
 		return err
 	}
 	name = filepath.Join(s.dir, name+stateSuffix)
+	if len(content) >= hostpaths.MaxFileBytes {
+		return fmt.Errorf("saving %s: %w to be read again", name, hostpaths.ErrTooLarge)
+	}
 	if err := replaceFile(name, append(content, '\n')); err != nil {
 		return fmt.Errorf("saving %s: %w", name, err)
 	}

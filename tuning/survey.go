@@ -1,8 +1,12 @@
 package tuning
 
 import (
+	"errors"
 	"slices"
+	"syscall"
 	"time"
+
+	"hostfit.dev/hostfit/hostpaths"
 )
 
 // How a knob that keeps drifting is treated.
@@ -100,6 +104,8 @@ func (p *pass) unwanted() []*knob {
 		k := p.newKnob(r.target)
 		k.value, k.content, k.companion = r.Original, r.Content, r.Profile == ""
 		switch {
+		case errors.Is(k.now.err, syscall.EBUSY), errors.Is(k.now.err, hostpaths.ErrNoSystemd):
+			k.state, k.detail = Pending, "is out of reach for now: "+k.now.err.Error() // An offline CPU, or a bus that restarts.
 		case k.now.err != nil && stateOf(k.now.err) == Unsupported:
 			k.state, k.detail = Left, "is gone from this host"
 		case k.now.err != nil:
@@ -111,7 +117,7 @@ func (p *pass) unwanted() []*knob {
 			for _, companion := range r.Companions {
 				left[companion] = true
 			}
-		case oneWay(k.target, k.now.value) && p.root.RealKernel() && !(k.base() == "unprivileged_bpf_disabled" && k.now.value != "1"):
+		case p.root.RealKernel() && k.stuckAt(k.now.value):
 			k.state, k.detail = Left, isOneWay
 		default:
 			k.state = Differs

@@ -12,12 +12,11 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/utils/cpuset"
+
+	"hostfit.dev/hostfit/tuning/cpulist"
 )
 
-const (
-	maxValueLength = 4096 // The kernel takes one page.
-	maxCPU         = 8191 // The largest NR_CPUS, less one.
-)
+const maxValueLength = 4096 // The kernel takes one page.
 
 // clean checks a value that holds no ${CEL} against the syntax of its place and returns its usual spelling. Literals
 // pass here when a profile is resolved, and computed values when it is planned.
@@ -128,18 +127,11 @@ func isList(text string) bool {
 	return err == nil
 }
 
-// parseList bounds the numbers first, because cpuset.Parse builds every member of a range.
 func parseList(text string) (cpuset.CPUSet, error) {
 	if text == "none" {
 		return cpuset.New(), nil
 	}
-	text = strings.ReplaceAll(text, " ", "")
-	for _, number := range strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == '-' }) {
-		if n, err := strconv.Atoi(number); err != nil || n > maxCPU {
-			return cpuset.New(), fmt.Errorf("%q is not a number from 0 to %d", number, maxCPU)
-		}
-	}
-	return cpuset.Parse(text)
+	return cpulist.Parse(text)
 }
 
 func parsePercent(text string) (share float64, ok bool) {

@@ -96,6 +96,7 @@ from it, tunes the host, and proves the tuning by reading it back.`,
 	add(setupGroup, "Setting up:",
 		manifestsCommand(),
 		importCommand(),
+		profilesCommand(),
 		versionCommand(),
 	)
 	return root

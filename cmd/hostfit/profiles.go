@@ -1,0 +1,72 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+	"sigs.k8s.io/yaml"
+
+	"hostfit.dev/hostfit/cmd/hostfit/terminal"
+	"hostfit.dev/hostfit/tuning"
+)
+
+func profilesCommand() *cobra.Command {
+	var format terminal.Format
+	cmd := &cobra.Command{
+		Use:   "profiles [NAME]",
+		Short: "List the built-in profiles, or show one",
+		Example: `  # List them
+  hostfit profiles
+
+  # Show one as a TuningProfile, to read or to start your own from
+  hostfit profiles network-latency`,
+		Args: cobra.MaximumNArgs(1),
+		ValidArgsFunction: func(_ *cobra.Command, args []string, _ string) (names []cobra.Completion, _ cobra.ShellCompDirective) {
+			if len(args) == 0 {
+				for _, profile := range tuning.Builtins() {
+					names = append(names, cobra.CompletionWithDesc(profile.Name, profile.Summary))
+				}
+			}
+			return names, cobra.ShellCompDirectiveNoFileComp
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return listProfiles(cmd.OutOrStdout(), format)
+			}
+			return showProfile(cmd.OutOrStdout(), format, args[0])
+		},
+	}
+	outputFlag(cmd, &format)
+	return cmd
+}
+
+func listProfiles(out io.Writer, format terminal.Format) error {
+	if format != terminal.Human {
+		return terminal.Encode(out, format, tuning.Builtins())
+	}
+	printer := terminal.New(out)
+	table := printer.Table("NAME", "SUMMARY")
+	for _, profile := range tuning.Builtins() {
+		table.Row(profile.Name, profile.Summary)
+	}
+	table.Flush()
+	return printer.Err()
+}
+
+func showProfile(out io.Writer, format terminal.Format, name string) error {
+	profile, found := tuning.Builtin(name)
+	if !found {
+		return fmt.Errorf("no built-in profile is named %q; `hostfit profiles` lists them", name)
+	}
+	if format != terminal.JSON {
+		_, err := io.WriteString(out, profile.Source)
+		return err
+	}
+	object, err := yaml.YAMLToJSON([]byte(profile.Source))
+	if err != nil {
+		return err
+	}
+	return terminal.Encode(out, format, json.RawMessage(object))
+}
