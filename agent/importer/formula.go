@@ -185,7 +185,11 @@ func (t labelTest) cel() string {
 		for _, value := range t.values {
 			quoted = append(quoted, strconv.Quote(value))
 		}
-		holds = fmt.Sprintf("%s && labels[%q] in [%s]", holds, t.key, strings.Join(quoted, ", "))
+		test := "in [" + strings.Join(quoted, ", ") + "]"
+		if len(quoted) == 1 {
+			test = "== " + quoted[0]
+		}
+		holds = fmt.Sprintf("%s && labels[%q] %s", holds, t.key, test)
 	}
 	switch {
 	case t.negated:

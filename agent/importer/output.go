@@ -114,8 +114,8 @@ func (r Result) YAML() ([]byte, error) {
 		if i > 0 {
 			out.WriteString("---\n")
 		}
-		for _, comment := range slices.Concat(p.Comments, p.advice()) {
-			out.WriteString(strings.TrimRight("# "+printable(comment), " ") + "\n")
+		for line := range strings.Lines(strings.Join(slices.Concat(p.Comments, p.advice(), []string{""}), "\n")) {
+			out.WriteString(strings.TrimRight("# "+printable(line), " ") + "\n")
 		}
 		if err := p.encode(&out); err != nil {
 			return nil, p.Source.Errorf("%w", err)

@@ -113,8 +113,9 @@ func (im *importer) pooled(r recommendation, b *binding, pools []pool) (formula,
 		}
 		nodes, matching, b.pools = anyOf(nodes, p.nodes.formula), append(matching, p.name), append(b.pools, p)
 		b.Comments = append(b.Comments,
-			fmt.Sprintf("Its machineConfigLabels {%s} are on no Node. They match the machineConfigSelector {%s} of MachineConfigPool %s, whose nodeSelector {%s} picks the nodes.",
-				wanted, p.configs, p.name, p.nodes))
+			fmt.Sprintf("Its machineConfigLabels {%s} are on no Node. They match", wanted),
+			fmt.Sprintf("  the machineConfigSelector {%s}", p.configs),
+			fmt.Sprintf("  of MachineConfigPool %s, whose nodeSelector {%s} picks the nodes.", p.name, p.nodes))
 	}
 	switch field := r.field + ".machineConfigLabels"; {
 	case len(pools) == 0:
@@ -146,7 +147,7 @@ func (b *binding) pace() {
 		case p.maxUnavailable == 0:
 			b.lose(p.document, "spec.maxUnavailable", "it is a percentage and the pool has no status.machineCount, so the rollout takes one node at a time")
 		case p.isShare:
-			b.Comments = append(b.Comments, fmt.Sprintf("The percentage in maxUnavailable of %s is %d of the nodes that it has now.", p.name, p.maxUnavailable))
+			b.Comments = append(b.Comments, fmt.Sprintf("The pool %s gives maxUnavailable as a percentage, which at its present size is %d.", p.name, p.maxUnavailable))
 		}
 	}
 	b.Spec.Rollout.MaxConcurrent = new(int32(most))

@@ -1,0 +1,100 @@
+package importer_test
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"hostfit.dev/hostfit/agent/decide"
+	"hostfit.dev/hostfit/agent/facts"
+	"hostfit.dev/hostfit/agent/importer"
+	"hostfit.dev/hostfit/agent/manifest"
+	"hostfit.dev/hostfit/hostpaths"
+	"hostfit.dev/hostfit/hostpaths/madeup"
+	"hostfit.dev/hostfit/tuning"
+)
+
+// failer is a test, or one run of a property test.
+type failer interface {
+	Helper()
+	Fatal(args ...any)
+}
+
+func must(t failer, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// unpack writes the files of an archive into a new folder, and moves there.
+func unpack(t *testing.T, archive string) {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	for _, file := range txtar.Parse([]byte(archive)).Files {
+		must(t, os.MkdirAll(filepath.Dir(file.Name), 0o700))
+		must(t, os.WriteFile(file.Name, file.Data, 0o600))
+	}
+}
+
+func importText(text string) (importer.Result, error) {
+	return importer.Import([]string{"-"}, importer.Options{Stdin: strings.NewReader(text)})
+}
+
+// compile reads the printed result back, as `hostfit plan -f` does.
+func compile(t failer, result importer.Result) *decide.Catalog {
+	t.Helper()
+	text, err := result.YAML()
+	must(t, err)
+	documents, err := manifest.Parse("imported.yaml", text)
+	must(t, err)
+	files, err := decide.ReadFiles(documents)
+	must(t, err)
+	catalog := decide.NewCatalog(nil)
+	catalog.SetProfiles(files.Profiles)
+	for _, profile := range catalog.Profiles {
+		must(t, profile.Err)
+	}
+	return catalog
+}
+
+// host is a made-up host to plan on.
+type host struct {
+	root *hostpaths.Root
+	scan facts.Scan
+}
+
+func newHost(t *testing.T, description madeup.Host) *host {
+	t.Helper()
+	dir := t.TempDir()
+	must(t, description.Write(dir))
+	root, err := hostpaths.Open(dir)
+	must(t, err)
+	t.Cleanup(func() { root.Close() })
+	return &host{root, facts.NewScanner(root).Scan(t.Context(), facts.Everything)}
+}
+
+// plan gives the wanted value of each knob that the first profile sets, and why it is refused if it is.
+func (h *host) plan(t failer, result importer.Result) (wanted map[string]string, refusal error) {
+	t.Helper()
+	catalog := compile(t, result)
+	store, err := tuning.ReadStore(h.root, "")
+	must(t, err)
+	defer store.Close()
+	engine, err := tuning.NewEngine(store)
+	must(t, err)
+	view := catalog.Values.Host(&h.scan)
+	view.Root = h.root
+	plan := engine.Plan(context.Background(), view, []tuning.Profile{catalog.Profiles[0].Tuning})
+	wanted = map[string]string{}
+	for _, knob := range plan.Knobs {
+		if knob.State == tuning.Differs || knob.State == tuning.Verified {
+			wanted[knob.Key] = knob.Wanted
+		}
+	}
+	return wanted, plan.Problem()
+}

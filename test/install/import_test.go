@@ -1,0 +1,37 @@
+package install_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"hostfit.dev/hostfit/agent/importer"
+	cp "hostfit.dev/hostfit/test/controlplane"
+)
+
+// The TuneD reader's cases use every kind of knob that an import can print.
+func TestTheAPIServerTakesWhatImportPrints(t *testing.T) {
+	cp.Must(t, plane.Install(t.Context()))
+	paths := []string{"../../agent/importer/testdata/cluster.yaml"}
+	cases, _ := filepath.Glob("../../tuning/tuned/testdata/*.txt")
+	for _, name := range cases {
+		archive, err := txtar.ParseFile(name)
+		cp.Must(t, err)
+		files, err := txtar.FS(archive)
+		dir := t.TempDir()
+		cp.Must(t, err, os.CopyFS(dir, files))
+		paths = append(paths, filepath.Join(dir, archive.Files[0].Name))
+	}
+	for _, path := range paths {
+		result, err := importer.Import([]string{path}, importer.Options{AllowUnsafe: []string{"nics.rings"}})
+		cp.Must(t, err)
+		text, err := result.YAML()
+		file := filepath.Join(t.TempDir(), "imported.yaml")
+		cp.Must(t, err, os.WriteFile(file, text, 0o600))
+		if out, err := plane.Kubectl(t.Context(), "apply", "--dry-run=server", "--validate=strict", "-f", file); err != nil {
+			t.Errorf("%v: %s\n%s", err, out, text)
+		}
+	}
+}
