@@ -137,7 +137,7 @@ func (p *pass) tune(ctx context.Context) {
 		wanted = rollout.Wanted{Choices: p.decision.Choices, Origin: p.profiles.Origin, Absence: p.profiles.Absence}
 	}
 	p.tuned = p.rollout.Advance(ctx, rollout.Input{
-		Wanted: wanted, Host: p.catalog.Values.Host(p.hardware.scan), Node: p.Node, Record: p.record, Verify: p.reread,
+		Wanted: wanted, Host: p.catalog.Values.Host(p.Root, p.hardware.scan), Node: p.Node, Record: p.record, Verify: p.reread,
 	})
 	for _, knob := range p.tuned.Repaired {
 		p.Log.Info("repaired a knob that had drifted", "key", knob.Key, "from", knob.Previous, "to", knob.Current, "profile", knob.Profile)

@@ -50,5 +50,5 @@ func (p *pass) leaveHost(ctx context.Context, mode string) error {
 		return nil
 	}
 	p.discover(ctx, true)
-	return p.rollout.Leave(ctx, p.catalog.Values.Host(p.hardware.scan), mode == api.UninstallKeep)
+	return p.rollout.Leave(ctx, p.catalog.Values.Host(p.Root, p.hardware.scan), mode == api.UninstallKeep)
 }

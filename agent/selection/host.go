@@ -7,11 +7,12 @@ import (
 	"k8s.io/utils/cpuset"
 
 	"hostfit.dev/hostfit/agent/facts"
+	"hostfit.dev/hostfit/hostpaths"
 	"hostfit.dev/hostfit/tuning"
 )
 
 // Host gives the tuning engine its view of a scanned machine.
-func (v *Values) Host(scan *facts.Scan) tuning.Host {
+func (v *Values) Host(root *hostpaths.Root, scan *facts.Scan) tuning.Host {
 	unknown := func(err error) error {
 		if err == nil {
 			return nil
@@ -38,5 +39,5 @@ func (v *Values) Host(scan *facts.Scan) tuning.Host {
 	for _, disk := range scan.Facts.Disks {
 		hardware.Disks = append(hardware.Disks, tuning.Device{Name: disk.Name, Driver: disk.Driver, NUMANode: disk.NUMANode})
 	}
-	return tuning.Host{Hardware: hardware, Evaluator: evaluator{v, scan}}
+	return tuning.Host{Root: root, Hardware: hardware, Evaluator: evaluator{v, scan}}
 }

@@ -112,7 +112,7 @@ func (l *local) tuner(cmd *cobra.Command, stateDir string, open func(*hostpaths.
 	}
 	l.catalog.Keep(t.Profiles())
 	t.scan = facts.NewScanner(l.root).Scan(cmd.Context(), l.catalog.Wants)
-	t.host, t.decision = l.catalog.Values.Host(&t.scan), l.decide(&t.scan)
+	t.host, t.decision = l.catalog.Values.Host(l.root, &t.scan), l.decide(&t.scan)
 	return t, nil
 }
 
