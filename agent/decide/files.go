@@ -44,6 +44,24 @@ func (f *Files) add(document manifest.Document) error {
 	case document.APIVersion != api.APIVersion:
 		return &tuning.FieldError{Field: "apiVersion", Err: fmt.Errorf("must be %s", api.APIVersion)}
 	}
+	return f.parse(document, list)
+}
+
+// Take gives the objects of an extension's kind among the Others. The good ones come back along with any errors.
+func (f *Files) Take(apiVersion, kind string) ([]*api.Object, error) {
+	var objects []*api.Object
+	var problems []error
+	for _, document := range f.Others {
+		if document.Kind == kind && document.APIVersion != apiVersion {
+			problems = append(problems, document.Locate(&tuning.FieldError{Field: "apiVersion", Err: fmt.Errorf("must be %s", apiVersion)}))
+		} else if document.Kind == kind {
+			problems = append(problems, document.Locate(f.parse(document, &objects)))
+		}
+	}
+	return objects, errors.Join(problems...)
+}
+
+func (f *Files) parse(document manifest.Document, list *[]*api.Object) error {
 	object, err := api.ParseObject(document.JSON)
 	if err != nil {
 		return err

@@ -18,7 +18,7 @@ func readKernelConfig(host *reader, f *findings) {
 			"usr/lib/ostree-boot/config-"+release)
 	}
 	f.Kernel.Config = map[string]string{}
-	for name, value := range assignments(text) {
+	for name, value := range Assignments(text) {
 		if name, ok := strings.CutPrefix(name, "CONFIG_"); ok {
 			f.Kernel.Config[name] = value
 		}

@@ -11,7 +11,7 @@ import (
 
 func readOS(host *reader, f *findings) {
 	text := host.first("etc/os-release", "usr/lib/os-release")
-	field := maps.Collect(assignments(text))
+	field := maps.Collect(Assignments(text))
 	if len(field) == 0 && strings.TrimSpace(text) != "" {
 		host.nonsense("os-release", text, "a list of assignments")
 	}
@@ -21,8 +21,8 @@ func readOS(host *reader, f *findings) {
 	}
 }
 
-// assignments gives the NAME=value lines of a file that is meant for a shell to read, without their quotes.
-func assignments(text string) iter.Seq2[string, string] {
+// Assignments gives the NAME=value lines of a file that is meant for a shell to read, without their quotes.
+func Assignments(text string) iter.Seq2[string, string] {
 	text, _, _ = transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), text)
 	unescape := strings.NewReplacer(`\"`, `"`, `\\`, `\`, `\$`, `$`, "\\`", "`")
 	return func(yield func(name, value string) bool) {

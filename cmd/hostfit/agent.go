@@ -26,6 +26,7 @@ const shortestResync = 100 * time.Millisecond
 type agentFlags struct {
 	options                     agent.Options
 	cluster                     clusterFlags
+	nfd                         nfdFlags
 	root, listen, metricsListen string
 	logLevel                    string
 	prefixes                    []string
@@ -57,13 +58,15 @@ Stopping it undoes nothing.`,
 	rootFlag(cmd, &f.root)
 	stateDirFlag(cmd, &f.options.StateDir)
 	allowPrefixFlag(cmd, &f.prefixes)
+	f.nfd.register(cmd)
+	f.nfd.registerHandover(cmd)
 	f.cluster.register(cmd, installNamespace, "the namespace of the Leases")
 	return cmd
 }
 
 func (f *agentFlags) run(cmd *cobra.Command) error {
 	o := f.options
-	o.Namespace, o.Policy, o.LogLevel = f.cluster.namespace, f.prefixes, &slog.LevelVar{}
+	o.Namespace, o.Policy, o.LogLevel = f.cluster.namespace, f.nfd.policy(f.prefixes), &slog.LevelVar{}
 	switch {
 	case o.NodeName == "":
 		return errors.New("name the node with --node-name or NODE_NAME")
@@ -88,6 +91,11 @@ func (f *agentFlags) run(cmd *cobra.Command) error {
 		return err
 	}
 	defer o.Root.Close()
+	if extension, err := f.nfd.extension(o.Root, o.Policy); err != nil {
+		return err
+	} else if extension != nil {
+		o.Extension = extension
+	}
 
 	group, ctx := errgroup.WithContext(cmd.Context())
 	if err := errors.Join(

@@ -28,6 +28,7 @@ type inspection struct {
 	ExtendedResources map[string]string `json:"extendedResources,omitempty"`
 	Rules             []api.RuleVerdict `json:"rules,omitempty"`
 	Conflicts         []api.Conflict    `json:"conflicts,omitempty"`
+	Notes             []string          `json:"notes,omitempty"`
 }
 
 func inspectCommand() *cobra.Command {
@@ -75,7 +76,7 @@ func inspect(cmd *cobra.Command, flags *localFlags, format terminal.Format) erro
 
 	if format == terminal.Human {
 		// The picture needs none of the costly probes.
-		scan := facts.NewScanner(l.root).Scan(cmd.Context(), l.catalog.Wants)
+		scan := facts.NewScanner(l.root).Scan(cmd.Context(), l.wants)
 		decision := l.decide(&scan)
 		p := terminal.New(cmd.OutOrStdout())
 		show.Host(p, scan, decision, l.merge(decision))
@@ -120,6 +121,7 @@ func (l *local) inspection(scan facts.Scan, decision decide.Decision) inspection
 	}
 	return inspection{
 		Scan: scan, Labels: owned.Labels, Taints: append([]api.Taint{}, owned.Taints...),
-		Annotations: owned.Annotations, ExtendedResources: owned.Resources, Rules: decision.Verdicts, Conflicts: merged.Conflicts,
+		Annotations: owned.Annotations, ExtendedResources: owned.Resources, Conflicts: merged.Conflicts,
+		Rules: append(decision.Verdicts, l.nfd.set.Verdicts...), Notes: l.nfd.set.Notes,
 	}
 }

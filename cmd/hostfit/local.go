@@ -23,6 +23,7 @@ type localFlags struct {
 	profiles []string
 	labels   []string
 	prefixes []string
+	nfd      nfdFlags
 }
 
 func (f *localFlags) register(cmd *cobra.Command) {
@@ -31,6 +32,7 @@ func (f *localFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringSliceVar(&f.profiles, "profile", nil, "use this profile, from a file or built in, whatever its selector says; repeatable")
 	cmd.Flags().StringSliceVar(&f.labels, "label", nil, "a label that the Node would have, as key=value; repeatable")
 	allowPrefixFlag(cmd, &f.prefixes)
+	f.nfd.register(cmd)
 }
 
 // local is a host with the rules and profiles from a command's files.
@@ -38,6 +40,7 @@ type local struct {
 	root    *hostpaths.Root
 	files   *decide.Files
 	catalog *decide.Catalog
+	nfd     localNFD
 	labels  map[string]string
 	forced  []string
 	// unread is what was wrong with the files. The objects that could be read go ahead.
@@ -45,7 +48,8 @@ type local struct {
 }
 
 func (f *localFlags) open(cmd *cobra.Command) (*local, error) {
-	l := &local{catalog: decide.NewCatalog(f.prefixes), labels: map[string]string{}, forced: f.profiles}
+	policy := f.nfd.policy(f.prefixes)
+	l := &local{catalog: decide.NewCatalog(policy), labels: map[string]string{}, forced: f.profiles}
 	for _, label := range f.labels {
 		key, value, found := strings.Cut(label, "=")
 		if !found || key == "" {
@@ -66,20 +70,27 @@ func (f *localFlags) open(cmd *cobra.Command) (*local, error) {
 	l.catalog.SetProfiles(l.files.Profiles)
 
 	var err error
-	l.root, err = hostpaths.Open(f.root)
-	return l, err
+	if l.root, err = hostpaths.Open(f.root); err != nil {
+		return nil, err
+	}
+	if l.nfd, err = f.nfd.openLocal(l.root, policy, l.files); err != nil {
+		return nil, errors.Join(err, l.root.Close())
+	}
+	return l, nil
 }
+
+func (l *local) wants(path string) bool { return l.catalog.Wants(path) || l.nfd.wants(path) }
 
 // decide runs the agent's own pure stages on a scan.
 func (l *local) decide(scan *facts.Scan) decide.Decision {
-	decision := l.catalog.Decide(rules.Input{Scan: scan, Labels: l.labels})
+	decision := l.catalog.Decide(rules.Input{Scan: scan, Labels: l.labels, Extra: l.nfd.claims(scan)})
 	decision.Force(l.forced)
 	return decision
 }
 
 // problems is all that is wrong with the files, each with its place.
 func (l *local) problems(decision decide.Decision) error {
-	return errors.Join(l.unread, l.files.Problems(decision))
+	return errors.Join(l.unread, l.files.Problems(decision), l.nfd.problems(l.files))
 }
 
 // tuner is a host that is ready to be planned or changed.
@@ -111,7 +122,7 @@ func (l *local) tuner(cmd *cobra.Command, stateDir string, open func(*hostpaths.
 		return nil, errors.Join(err, t.Close())
 	}
 	l.catalog.Keep(t.Profiles())
-	t.scan = facts.NewScanner(l.root).Scan(cmd.Context(), l.catalog.Wants)
+	t.scan = facts.NewScanner(l.root).Scan(cmd.Context(), l.wants)
 	t.host, t.decision = l.catalog.Values.Host(l.root, &t.scan), l.decide(&t.scan)
 	return t, nil
 }

@@ -92,6 +92,7 @@ from it, tunes the host, and proves the tuning by reading it back.`,
 	)
 	add(clusterGroup, "In a cluster:",
 		agentCommand(),
+		nfdDiffCommand(),
 	)
 	add(setupGroup, "Setting up:",
 		manifestsCommand(),
