@@ -32,6 +32,8 @@ bench: ## Measure hostfit beside its peers.
 
 generate: ## Make the CRDs from agent/api, and deploy/hostfit.yaml from the chart.
 	"$$(go -C test/generate tool -n controller-gen)" crd paths=./agent/api output:dir=deploy/chart/definitions
+	"$$(go -C test/generate tool -n controller-gen)" crd paths=./agent/nfd/rule output:dir=deploy/chart/nfd
+	cp agent/nfd/prefixes.txt deploy/chart/nfd
 	@mkdir -p bin
 	echo '# Made from deploy/chart by `make generate`.' >bin/hostfit.yaml
 	$(call tool,helm) template hostfit deploy/chart --namespace hostfit --set createNamespace=true >>bin/hostfit.yaml

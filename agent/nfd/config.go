@@ -16,8 +16,7 @@ import (
 	"hostfit.dev/hostfit/agent/nfd/rule"
 )
 
-// MaxConfigBytes is the most that a ConfigMap can hold.
-const MaxConfigBytes = 1 << 20
+const maxConfigBytes = 1 << 20
 
 // The sources of labels that are not probes.
 const (
@@ -98,12 +97,12 @@ func DefaultConfig() *Config {
 
 // ReadConfig lays a configuration file over the defaults. A class such as 0300 is read as written, quoted or not.
 func ReadConfig(file io.Reader) (*Config, error) {
-	text, err := io.ReadAll(io.LimitReader(file, MaxConfigBytes+1))
+	text, err := io.ReadAll(io.LimitReader(file, maxConfigBytes+1))
 	if err != nil {
 		return nil, err
 	}
-	if len(text) > MaxConfigBytes {
-		return nil, fmt.Errorf("it is over %d bytes", MaxConfigBytes)
+	if len(text) > maxConfigBytes {
+		return nil, fmt.Errorf("it is over %d bytes", maxConfigBytes)
 	}
 	config := DefaultConfig()
 	decoder := yaml.NewDecoder(bytes.NewReader(text))

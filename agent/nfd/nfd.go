@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"hostfit.dev/hostfit/agent/api"
@@ -156,7 +157,11 @@ func (e *Extension) Claims(_ context.Context, scan *facts.Scan, node *corev1.Nod
 	e.mistakes = map[string]error{}
 	p := &pass{Extension: e, node: node, record: record}
 	p.run()
-	p.set.Listing = e.objects.Err != nil && !errors.Is(e.objects.Err, cluster.ErrNoCRD)
+	if err := e.objects.Err; apierrors.IsForbidden(err) {
+		p.note(fmt.Errorf("%w; the chart value nfd.enabled grants it", err))
+	} else {
+		p.set.Listing = err != nil && !errors.Is(err, cluster.ErrNoCRD)
+	}
 	return p.set
 }
 

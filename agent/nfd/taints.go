@@ -15,8 +15,8 @@ type Taints string
 const (
 	// TaintsAuto sets them, except on a Node that was taken over from an NFD which left them out.
 	TaintsAuto Taints = "auto"
-	TaintsOn   Taints = "on"
-	TaintsOff  Taints = "off"
+	TaintsOn   Taints = "true"
+	TaintsOff  Taints = "false"
 )
 
 // dormantAnnotation remembers on the Node that NFD left the taints out, once NFD's own traces are gone.
@@ -25,7 +25,7 @@ const dormantAnnotation = ownDomain + "/taints"
 // Set implements pflag.Value.
 func (t *Taints) Set(value string) error {
 	if *t = Taints(value); !slices.Contains([]Taints{TaintsAuto, TaintsOn, TaintsOff}, *t) {
-		return errors.New("use auto, on or off")
+		return errors.New("use auto, true or false")
 	}
 	return nil
 }
@@ -33,7 +33,7 @@ func (t *Taints) Set(value string) error {
 func (t *Taints) String() string { return string(*t) }
 
 // Type implements pflag.Value.
-func (*Taints) Type() string { return "auto|on|off" }
+func (*Taints) Type() string { return "auto|true|false" }
 
 // withholdTaints takes the taints out of the claims where they are not wanted.
 func (p *pass) withholdTaints() {
@@ -51,7 +51,7 @@ func (p *pass) withholdTaints() {
 		p.set.Claims = append(p.set.Claims, annotate(source, dormantAnnotation, string(TaintsOff)))
 	}
 	if dormant && asked {
-		p.note(errors.New("the taints of NodeFeatureRules are left out, as NFD left them out here: set the chart value nfd.taints to on or off"))
+		p.note(errors.New("the taints of NodeFeatureRules are left out, as NFD left them out here: set the chart value nfd.taints to true or false"))
 	}
 }
 

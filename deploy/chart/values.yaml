@@ -13,8 +13,16 @@ labelsOnly: false
 allowedPrefixes: []
 
 nfd:
-  # Stand in for Node Feature Discovery.
+  # Stand in for Node Feature Discovery: its labels, features.d and NodeFeatureRules. See docs/from-nfd.md.
   enabled: false
+  # Only work out what would change, for `hostfit nfd-diff` to show.
+  preview: false
+  # Whether to set the taints of NodeFeatureRules: true, false, or auto, which does unless NFD left them out on that node.
+  taints: auto
+  # Install the NodeFeatureRule CRD, unless the cluster has it already.
+  installCRD: true
+  # Label settings, as under worker.config in NFD's chart.
+  workerConfig: {}
 
 confinement:
   # Admission policies that hold each agent to its own Node, NodeReport, Leases and Events, and to the allowed keys.

@@ -7,7 +7,8 @@ app.kubernetes.io/name: hostfit
 {{- define "hostfit.domains" -}}
 hostfit.dev
 {{- range .Values.allowedPrefixes }} {{ trimSuffix "/" . }}{{ end }}
-{{- if .Values.nfd.enabled }} feature.node.kubernetes.io nfd.node.kubernetes.io{{ end }}
+{{- /* The handover also edits the annotations in which NFD lists what it has set. */}}
+{{- if .Values.nfd.enabled }} {{ .Files.Get "nfd/prefixes.txt" | trim | replace "\n" " " }} nfd.node.kubernetes.io{{ end }}
 {{- end }}
 
 {{- define "hostfit.subjects" -}}

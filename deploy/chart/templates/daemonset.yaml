@@ -19,7 +19,12 @@ spec:
   template:
     metadata:
       labels: {{- merge (include "hostfit.labels" . | fromYaml) .Values.podLabels | toYaml | nindent 8 }}
-      {{- with .Values.podAnnotations }}
+      {{- /* Settings that are part of the pod are rolled out with it, a few nodes at a time. */}}
+      {{- $annotations := deepCopy .Values.podAnnotations }}
+      {{- if .Values.nfd.enabled }}
+      {{- $_ := set $annotations "hostfit.dev/nfd-worker-config" (toYaml .Values.nfd.workerConfig) }}
+      {{- end }}
+      {{- with $annotations }}
       annotations: {{- toYaml . | nindent 8 }}
       {{- end }}
     spec:
@@ -59,6 +64,9 @@ spec:
             {{- end }}
             {{- if .Values.nfd.enabled }}
             - --nfd
+            - --nfd-preview={{ .Values.nfd.preview }}
+            - --nfd-taints={{ .Values.nfd.taints }}
+            - --nfd-config=/etc/hostfit/nfd-worker.conf
             {{- end }}
             {{- range .Values.allowedPrefixes }}
             - --allow-prefix={{ . }}
@@ -109,7 +117,16 @@ spec:
             {{- range $runtimeFolders }}
             - {name: run-{{ replace "." "-" . }}, mountPath: /host/run/{{ . }}, readOnly: true}
             {{- end }}
+            {{- if .Values.nfd.enabled }}
+            - {name: nfd, mountPath: /etc/hostfit, readOnly: true}
+            {{- end }}
       volumes:
+        {{- if .Values.nfd.enabled }}
+        - name: nfd
+          downwardAPI:
+            items:
+              - {path: nfd-worker.conf, fieldRef: {fieldPath: "metadata.annotations['hostfit.dev/nfd-worker-config']"}}
+        {{- end }}
         - {name: proc, hostPath: {path: /proc, type: Directory}}
         - {name: sys, hostPath: {path: /sys, type: Directory}}
         {{- if $tunes }}
