@@ -22,6 +22,24 @@ func (t target) partner() (target, bool) {
 	return target{}, false
 }
 
+// overlaps reports whether a knob and its companions are views of one quantity. While one of them is wanted the
+// others cannot be restored, nor kept at a value of their own.
+func (t target) overlaps() bool {
+	_, paired := t.partner()
+	return paired || t.isPool()
+}
+
+// alias gives the usual path of a sysctl that the kernel has under two.
+func alias(name string) string {
+	switch name {
+	case sysctlDir + "net/ipv4/conf/all/forwarding":
+		return sysctlDir + "net/ipv4/ip_forward"
+	case sysctlDir + "net/nf_conntrack_max":
+		return sysctlDir + "net/netfilter/nf_conntrack_max"
+	}
+	return name
+}
+
 // companions lists the knobs that a write to t may change. They are journalled with it and restored with it.
 func (k *kernel) companions(t target) []target {
 	if partner, paired := t.partner(); paired {
@@ -29,13 +47,15 @@ func (k *kernel) companions(t target) []target {
 	}
 	var names []string
 	switch name := t.sysctl(); {
+	case t.isPool():
+		names = k.otherViews(k.poolOf(t))
 	case t.isTHPSwitch():
 		names = []string{sysctlDir + "vm/min_free_kbytes"}
 	case strings.HasSuffix(t.Name, "/queue/scheduler"):
 		names = []string{t.sibling("nr_requests").Name, t.sibling("wbt_lat_usec").Name}
 	case t.base() == "scaling_governor":
 		names = []string{t.sibling("energy_performance_preference").Name}
-	case name == "net/ipv4/ip_forward", name == "net/ipv4/conf/all/forwarding":
+	case name == "net/ipv4/ip_forward":
 		names = append(k.matches(sysctlDir+"net/ipv4/conf/*/forwarding"), sysctlDir+"net/ipv4/conf/all/accept_redirects")
 	case name == "net/ipv6/conf/all/forwarding", name == "net/ipv6/conf/all/disable_ipv6":
 		names = k.matches(sysctlDir + "net/ipv6/conf/*/" + path.Base(name))

@@ -115,3 +115,26 @@ func TestOneWayKeyIsMergedFirstAndWrittenLast(t *testing.T) {
 	b.step(lower, b.profile("upper", `{priority: 1, allowUnsafe: [`+key+`], sysctl: {`+key+`: 2}}`)).is(Verified, Verified)
 	b.expectWrites("vm.swappiness=1", key+"=2")
 }
+
+func TestHostWideAndPerNodeHugepagesAreOnePool(t *testing.T) {
+	b := newBench(t)
+	b.put("vm.nr_hugepages", "3", node0Pages, "0", node1Pages, "3")
+	b.quirk = func(key, _ string, write func() error) error {
+		err := write()
+		count := func(key string) int { n, _ := strconv.Atoi(b.get(key)); return n }
+		if key == "vm.nr_hugepages" {
+			b.put(node0Pages, strconv.Itoa(count(key)-count(key)/2), node1Pages, strconv.Itoa(count(key)/2))
+		}
+		b.put("vm.nr_hugepages", strconv.Itoa(count(node0Pages)+count(node1Pages)))
+		return err
+	}
+	before := b.files()
+	hostWide, perNode := b.profile("p", `sysctl: {vm.nr_hugepages: 100}`), b.profile("p", `hugepages: [{size: 2Mi, perNUMANode: 50}]`)
+	for _, order := range [][]Profile{{hostWide, perNode}, {perNode, hostWide}} {
+		b.step(order[0]).is(Verified)
+		must(t, b.step(order[1]).is(Verified).Problem())
+		b.expectWrites()
+		b.revert()
+		b.expectFiles(before)
+	}
+}

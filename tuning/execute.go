@@ -61,7 +61,7 @@ func (p *pass) move(knobs []*knob) {
 // whatever the kernel wants in a certain order, such as a minimum and a maximum, and whatever one write does to another.
 func (p *pass) converge(knobs []*knob) {
 	const maxSweeps, frequencyLag = 4, 20 * time.Millisecond
-	slices.SortStableFunc(knobs, func(a, b *knob) int { return cmp.Compare(a.stage(a.value), b.stage(b.value)) })
+	slices.SortStableFunc(knobs, func(a, b *knob) int { return cmp.Compare(a.turn(), b.turn()) })
 	differing := func() []*knob {
 		return slices.DeleteFunc(slices.Clone(knobs), func(k *knob) bool {
 			return k.arrived() || k.writeErr != nil && stateOf(k.writeErr) != Failed
@@ -92,6 +92,14 @@ func (p *pass) converge(knobs []*knob) {
 		}
 		todo = next
 	}
+}
+
+// turn puts a companion after the knobs of its stage, which may bring it along.
+func (k *knob) turn() stage {
+	if k.companion {
+		return 2*k.stage(k.value) + 1
+	}
+	return 2 * k.stage(k.value)
 }
 
 // conclude gives a knob its state after the writes.

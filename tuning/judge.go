@@ -105,9 +105,9 @@ func (k *kernel) choose(w *want, content string) (string, error) {
 	case "tcp_congestion_control":
 		offered, unlisted = list("tcp_available_congestion_control"), "*"
 	case "scheduler":
-		if k.root.RealKernel() && offered != nil {
+		if k.realKernel && offered != nil {
 			unlisted = "bfq kyber mq-deadline"
-		} else if k.root.RealKernel() {
+		} else if k.realKernel {
 			offered = strings.Fields(content) // A bare "none": the device has no queue to schedule.
 		}
 	}

@@ -14,8 +14,9 @@ import (
 
 // kernel reads and writes knobs through their doors, for the length of one pass.
 type kernel struct {
-	ctx  context.Context
-	root *hostpaths.Root
+	ctx        context.Context
+	root       *hostpaths.Root
+	realKernel bool // Live, or a snapshot of a live host.
 
 	// What has been read since the last write.
 	readings  map[target]reading
@@ -25,7 +26,10 @@ type kernel struct {
 }
 
 func newKernel(ctx context.Context, root *hostpaths.Root) *kernel {
-	return &kernel{ctx: ctx, root: root, readings: map[target]reading{}, nicGroups: map[target]nicReading{}, namespaces: map[string]bool{}}
+	return &kernel{
+		ctx: ctx, root: root, realKernel: root.RealKernel(),
+		readings: map[target]reading{}, nicGroups: map[target]nicReading{}, namespaces: map[string]bool{},
+	}
 }
 
 // reading is what a knob holds.
@@ -76,8 +80,8 @@ func cause(err error) error {
 
 // locate follows links, so that one file is one knob and guards see where a write would land.
 func (k *kernel) locate(name string) (target, error) {
-	if k.root.Live() && strings.HasPrefix(name, "proc/") {
-		return file(name), nil // The parts of procfs that hold knobs have no links.
+	if k.realKernel && strings.HasPrefix(name, "proc/") {
+		return file(alias(name)), nil // The parts of procfs that hold knobs have no links.
 	}
 	resolved, err := k.root.Resolve(name)
 	if err != nil {

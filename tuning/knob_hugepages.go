@@ -84,7 +84,7 @@ func memoryOf(nodes []NUMANode) (bytes int64) {
 }
 
 func (x *expansion) poolPath(node int, size int64) string {
-	pool := fmt.Sprintf("hugepages-%dkB/nr_hugepages", size>>10)
+	pool := poolFile(size)
 	if !x.root.Exists(nodeDir) { // A kernel built without NUMA has only the host-wide pool.
 		return hugepagesDir + pool
 	}
@@ -105,7 +105,7 @@ func (k *kernel) poolOf(t target) (p pool) {
 	_, _ = fmt.Sscanf(t.Name, nodeDir+"node%d/", &p.node)
 	_, kB, found := strings.Cut(t.Name, "/hugepages-")
 	if !found {
-		meminfo, _ := k.root.Read("proc/meminfo")
+		meminfo := k.read(file("proc/meminfo")).content
 		if _, kB, found = strings.Cut(meminfo, "Hugepagesize:"); !found {
 			kB = "2048"
 		}
@@ -113,6 +113,20 @@ func (k *kernel) poolOf(t target) (p pool) {
 	_, _ = fmt.Sscanf(kB, "%d", &p.size)
 	p.size <<= 10
 	return p
+}
+
+func poolFile(size int64) string { return fmt.Sprintf("hugepages-%dkB/nr_hugepages", size>>10) }
+
+// otherViews lists the files that count some of the same pages: a node's are part of the host's.
+func (k *kernel) otherViews(p pool) []string {
+	names := []string{hugepagesDir + poolFile(p.size)}
+	if sysctl := file(sysctlDir + "vm/nr_hugepages"); k.poolOf(sysctl).size == p.size {
+		names = append(names, sysctl.Name)
+	}
+	if p.node == wholeHost {
+		names = append(names, k.matches(nodeDir+"node*/hugepages/"+poolFile(p.size))...)
+	}
+	return names
 }
 
 // overCeiling returns the first of the wants, strongest first, that takes a node's huge pages past the ceiling unbidden.
@@ -156,7 +170,7 @@ func (p *pass) hugepageGrowth() map[int64]int64 {
 
 // allocated gives the bytes that the whole host has in pages of one size.
 func (k *kernel) allocated(size int64) int64 {
-	pool := fmt.Sprintf("hugepages-%dkB/nr_hugepages", size>>10)
+	pool := poolFile(size)
 	names := k.matches(nodeDir + "node*/hugepages/" + pool)
 	if len(names) == 0 {
 		names = []string{hugepagesDir + pool}

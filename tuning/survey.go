@@ -90,15 +90,17 @@ func (p *pass) since(then time.Time) time.Duration { return p.now.Sub(then).Abs(
 
 // unwanted returns the journalled knobs that go back to their originals, or are left because they are no longer ours.
 func (p *pass) unwanted() []*knob {
+	if len(p.records) == 0 {
+		return nil
+	}
 	wanted, needed := map[target]bool{}, p.needed()
 	for _, k := range p.knobs {
 		wanted[k.target] = true
 	}
 	var knobs []*knob
 	left := map[target]bool{}
-	for _, r := range p.records.sorted() {
-		_, paired := r.partner()
-		if wanted[r.target] || needed[r.target] && (r.Profile == "" || paired) {
+	for _, r := range p.records {
+		if wanted[r.target] || needed[r.target] && (r.Profile == "" || r.overlaps()) {
 			continue
 		}
 		k := p.newKnob(r.target)
@@ -117,7 +119,7 @@ func (p *pass) unwanted() []*knob {
 			for _, companion := range r.Companions {
 				left[companion] = true
 			}
-		case p.root.RealKernel() && k.stuckAt(k.now.value):
+		case p.realKernel && k.stuckAt(k.now.value):
 			k.state, k.detail = Left, isOneWay
 		default:
 			k.state = Differs
@@ -139,13 +141,12 @@ func (p *pass) shield(knobs []*knob, left map[target]bool) {
 		}
 	}
 	for _, k := range knobs {
-		_, paired := k.partner()
 		switch {
 		case k.companion && left[k.target] && k.active():
 			k.state = Left
 		case k.state == Left && disturbed[k.target] && k.now.err != nil:
 			k.state = Differs // A queue that comes back with the channels.
-		case k.state == Left && disturbed[k.target] && !paired:
+		case k.state == Left && disturbed[k.target] && !k.overlaps():
 			k.state, k.value, k.content, k.companion = Restored, k.now.value, k.now.content, true
 		}
 	}
@@ -158,11 +159,12 @@ func (p *pass) needed() map[target]bool {
 		if k.want == nil {
 			continue
 		}
-		for _, companion := range p.records[k.target].Companions {
-			needed[companion] = true
+		companions := p.records[k.target].Companions
+		if p.records[k.target].Profile == "" { // Not adopted yet.
+			companions = p.companions(k.target)
 		}
-		if partner, paired := k.partner(); paired {
-			needed[partner] = true
+		for _, companion := range companions {
+			needed[companion] = true
 		}
 	}
 	return needed
