@@ -1,0 +1,142 @@
+package fit
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"hostfit.dev/hostfit/agent/api"
+)
+
+// Fix is a set of changes after which the pod fits somewhere.
+type Fix struct {
+	Steps []string `json:"steps"`
+	// Tolerations are to be added to the pod. Selector and requests are for a person to edit, as the Steps say.
+	Tolerations []corev1.Toleration `json:"tolerations,omitempty"`
+	// Opens names nodes on which the pod then fits.
+	Opens []string `json:"opens"`
+
+	cost    int
+	members []Candidate
+}
+
+// The cost of a step grows with how much of the author's intent it gives up.
+const (
+	costSpelling = 1
+	costWaiting  = 2
+	costTolerate = 3
+	costShrink   = 4
+	costDrop     = 7
+)
+
+// smallestFixes tries to clear each group's obstacles, and keeps the best few results.
+func smallestFixes(groups []Group, all []Candidate) []Fix {
+	const tried, offered = 200, 2
+	speller := newSpeller(all)
+	var fixes []Fix
+	for _, group := range groups[:min(len(groups), tried)] {
+		if fix := group.fix(speller); len(fix.members) > 0 {
+			fix.Opens = namesOf(fix.members)
+			fixes = append(fixes, fix)
+		}
+	}
+	slices.SortStableFunc(fixes, func(a, b Fix) int { return cmp.Or(a.cost-b.cost, len(b.Opens)-len(a.Opens)) })
+	var best []Fix
+	for _, fix := range fixes {
+		if len(best) < offered && !slices.ContainsFunc(best, fix.includes) {
+			best = append(best, fix)
+		}
+	}
+	return best
+}
+
+// includes reports whether the fix is a smaller one with more on top.
+func (f Fix) includes(smaller Fix) bool {
+	return !slices.ContainsFunc(smaller.Steps, func(step string) bool { return !slices.Contains(f.Steps, step) })
+}
+
+// fix takes the group's obstacles away one by one. Of the affinity terms, it mends the cheapest.
+func (g Group) fix(speller *speller) Fix {
+	var best Fix
+	terms := 0
+	for _, o := range g.Obstacles {
+		terms = max(terms, o.Term)
+	}
+	for term := min(terms, 1); term <= terms; term++ {
+		fix := Fix{members: g.members}
+		for _, o := range g.Obstacles {
+			if len(fix.members) > 0 && (o.Term == 0 || o.Term == term) {
+				fix.remove(o, speller)
+			}
+		}
+		if len(fix.members) > 0 && (len(best.members) == 0 || fix.cost < best.cost) {
+			best = fix
+		}
+	}
+	return best
+}
+
+// remove adds the step against one obstacle, and keeps the nodes on which it works.
+func (f *Fix) remove(o Obstacle, speller *speller) {
+	switch o.Kind {
+	case NodeName:
+		f.members = nil // Nothing else is known about these nodes.
+	case Cordon:
+		f.members = f.members[:1]
+		f.step(costShrink, "run: kubectl uncordon %s", f.members[0].Name)
+	case Taint:
+		f.removeTaint(o.Taint)
+	case Selector, Affinity:
+		if meant := speller.correct(o.requirement); meant != nil {
+			f.step(costSpelling, "in the %s, write %s: no node has %s", o.Kind, meant.text, o.Wanted)
+			f.keep(func(node Candidate) bool { return meant.holds(node.Node) })
+		} else if o.requirement.onName || o.Key == "" {
+			f.members = nil // A DaemonSet's pod is of no use on another node.
+		} else {
+			f.step(costDrop, "drop %s from the %s, if the pod can do without", o.Wanted, o.Kind)
+		}
+	case Capacity, Room:
+		f.shrink(o.request)
+	case HostPort:
+		f.step(costDrop, "use another host port than %s", o.port)
+	}
+}
+
+// removeTaint never offers to tolerate a taint that says the node is unwell or unready.
+func (f *Fix) removeTaint(taint corev1.Taint) {
+	switch {
+	case taint.Key == api.GateTaint:
+		f.step(costWaiting, "wait for hostfit to tune the node and lift %s", taint.Key)
+	case taint.Key == api.FailedTaint || strings.HasPrefix(taint.Key, "node.kubernetes.io/") || strings.HasPrefix(taint.Key, "node.cloudprovider.kubernetes.io/"):
+		f.step(costDrop, "repair the node, so that it loses %s", taint.ToString())
+	default:
+		f.step(costTolerate, "tolerate %s", taint.ToString())
+		toleration := corev1.Toleration{Key: taint.Key, Operator: corev1.TolerationOpEqual, Value: taint.Value, Effect: taint.Effect}
+		if taint.Value == "" {
+			toleration.Operator = corev1.TolerationOpExists
+		}
+		f.Tolerations = append(f.Tolerations, toleration)
+	}
+}
+
+// shrink lowers a request to what the roomiest node has. To ask for none at all would be another pod.
+func (f *Fix) shrink(r request) {
+	most := slices.MaxFunc(f.members, func(a, b Candidate) int { return cmp.Compare(a.free(r.name), b.free(r.name)) }).free(r.name)
+	f.keep(func(node Candidate) bool { return most > 0 && node.free(r.name) == most })
+	cost := costShrink
+	if most < r.amount/2 {
+		cost = costDrop
+	}
+	f.step(cost, "lower the pod's total request for %s from %s to %s", r.name, showAmount(r.name, r.amount), showAmount(r.name, most))
+}
+
+func (f *Fix) step(cost int, format string, args ...any) {
+	f.cost, f.Steps = f.cost+cost, append(f.Steps, fmt.Sprintf(format, args...))
+}
+
+func (f *Fix) keep(works func(Candidate) bool) {
+	f.members = slices.DeleteFunc(slices.Clone(f.members), func(node Candidate) bool { return !works(node) })
+}
