@@ -57,6 +57,11 @@ func (c *Client) Nodes() *Resource[corev1.Node] {
 	return Builtin[corev1.Node](c, corev1.SchemeGroupVersion.WithKind("Node"), "nodes", &corev1.NodeList{})
 }
 
+// Pods reaches the Pods of a namespace.
+func (c *Client) Pods(namespace string) *Resource[corev1.Pod] {
+	return Builtin[corev1.Pod](c, corev1.SchemeGroupVersion.WithKind("Pod"), "pods", &corev1.PodList{}).In(namespace)
+}
+
 // Events reaches the Events of a namespace. Those about Nodes are in "default".
 func (c *Client) Events(namespace string) *Resource[corev1.Event] {
 	return Builtin[corev1.Event](c, corev1.SchemeGroupVersion.WithKind("Event"), "events", &corev1.EventList{}).In(namespace)

@@ -13,13 +13,15 @@ const changesPending exitCode = 2
 
 func planCommand() *cobra.Command {
 	var flags localFlags
+	var fleet fleetPlan
 	var stateDir string
 	var format terminal.Format
 	cmd := &cobra.Command{
 		Use:   "plan",
-		Short: "Show what profiles would change on this host",
+		Short: "Show what profiles would change on this host, or in a cluster",
 		Long: `Show each knob's current and wanted value, which profile wants it, and its risk.
-Nothing is written.
+With --cluster, show instead which nodes the files would select, which labels and
+taints would change, and which pods would be evicted. Nothing is written.
 
 The exit code is 0 when there is nothing to change, 2 when there is, and 1 on an error.`,
 		Example: `  # A built-in profile
@@ -29,9 +31,15 @@ The exit code is 0 when there is nothing to change, 2 when there is, and 1 on an
   hostfit plan -f profiles/ --label pool=db
 
   # Against a snapshot of another machine
-  hostfit plan -f database.yaml --profile database --root db7.tar.gz`,
+  hostfit plan -f database.yaml --profile database --root db7.tar.gz
+
+  # Against every node of a cluster, before kubectl apply
+  hostfit plan -f fast-lane.yaml --cluster`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if fleet.wanted {
+				return fleet.run(cmd, &flags.files, format)
+			}
 			if err := flags.needProfiles(); err != nil {
 				return err
 			}
@@ -50,5 +58,6 @@ The exit code is 0 when there is nothing to change, 2 when there is, and 1 on an
 	flags.register(cmd)
 	stateDirFlag(cmd, &stateDir)
 	outputFlag(cmd, &format)
+	fleet.register(cmd)
 	return cmd
 }

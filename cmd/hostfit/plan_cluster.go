@@ -1,0 +1,58 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"hostfit.dev/hostfit/agent/decide"
+	"hostfit.dev/hostfit/agent/explain"
+	"hostfit.dev/hostfit/cmd/hostfit/answer"
+	"hostfit.dev/hostfit/cmd/hostfit/terminal"
+)
+
+// fleetPlan is `plan --cluster`.
+type fleetPlan struct {
+	wanted  bool
+	cluster clusterFlags
+}
+
+func (f *fleetPlan) register(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.wanted, "cluster", false, "plan for every node of the cluster, from its report")
+	f.cluster.register(cmd, "", "not used: rules and profiles have no namespace")
+	_ = cmd.Flags().MarkHidden("namespace")
+	for _, local := range []string{"root", "state-dir", "profile", "label", "allow-prefix"} {
+		cmd.MarkFlagsMutuallyExclusive("cluster", local)
+	}
+}
+
+func (f *fleetPlan) run(cmd *cobra.Command, paths *fileFlags, format terminal.Format) error {
+	documents, readErr := paths.read(cmd)
+	files, err := decide.ReadFiles(documents)
+	if err = errors.Join(readErr, err); err != nil {
+		return err
+	}
+	if len(files.Rules)+len(files.Profiles) == 0 {
+		return errors.New("--cluster needs -f with at least one NodeRule or TuningProfile")
+	}
+	for _, other := range files.Others {
+		terminal.New(cmd.ErrOrStderr()).Item(terminal.Warn.Of("Warning:"), other.Locate(errors.New("this kind is not part of the plan")).Error())
+	}
+	client, err := f.cluster.connect()
+	if err != nil {
+		return err
+	}
+	forecast, err := explain.Predict(cmd.Context(), client, files)
+	if err == nil {
+		err = respond(cmd, format, forecast, answer.Forecast)
+	}
+	switch {
+	case err != nil:
+		return err
+	case len(forecast.Failures) > 0:
+		return errors.New("an object would be invalid on some nodes")
+	case len(forecast.Changes)+len(forecast.Unknown) > 0:
+		return changesPending
+	}
+	return nil
+}
