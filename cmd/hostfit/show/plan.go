@@ -26,8 +26,7 @@ const (
 func Plan(p *terminal.Printer, run Run, plan *tuning.Plan, choices []selection.Choice) {
 	knobs := fold(plan.Knobs)
 	if len(knobs) > 0 {
-		knobTable(p, run, knobs)
-		p.Line()
+		knobTables(p, run, knobs)
 	}
 	if len(plan.Profiles)+len(choices) > 0 {
 		profileTable(p, plan.Profiles, choices)
@@ -49,45 +48,43 @@ func Plan(p *terminal.Printer, run Run, plan *tuning.Plan, choices []selection.C
 	}
 }
 
-type column struct {
-	header string
-	cell   func(tuning.Knob) terminal.Span
-	// spare is set on a column that a terminal does without when every knob has the same in it.
-	spare bool
+// knobTables prints one table in a pipe. A terminal is too narrow for that, and gets one for each profile.
+func knobTables(p *terminal.Printer, run Run, knobs []tuning.Knob) {
+	if p.Columns() == 0 {
+		knobTable(p, run, knobs)
+		return
+	}
+	for len(knobs) > 0 {
+		profile := knobs[0].Profile
+		if profile == "" {
+			p.Line(terminal.Bold.Of("Back to the original"))
+		} else {
+			p.Line(terminal.Bold.Of("Profile " + profile))
+		}
+		knobTable(p, run, slices.DeleteFunc(slices.Clone(knobs), func(k tuning.Knob) bool { return k.Profile != profile }))
+		knobs = slices.DeleteFunc(slices.Clone(knobs), func(k tuning.Knob) bool { return k.Profile == profile })
+	}
 }
 
 func knobTable(p *terminal.Printer, run Run, knobs []tuning.Knob) {
-	from, to := "CURRENT", "WANTED"
+	headers := []string{"KNOB", "CURRENT", "WANTED", "PROFILE", "RISK", "STATE"}
 	if run != Planned {
-		from, to = "BEFORE", "NOW"
+		headers[1], headers[2] = "BEFORE", "NOW"
 	}
-	columns := []column{
-		{header: "KNOB", cell: func(k tuning.Knob) terminal.Span { return terminal.Plain.Of(k.Key) }},
-		{header: from, cell: func(k tuning.Knob) terminal.Span { return value(k, before(k)) }},
-		{header: to, cell: func(k tuning.Knob) terminal.Span { return value(k, after(run, k)) }},
-		{header: "PROFILE", cell: func(k tuning.Knob) terminal.Span { return terminal.Plain.Of(cmp.Or(k.Profile, "-")) }, spare: true},
-		{header: "RISK", cell: risk, spare: true},
-		{header: "STATE", cell: func(k tuning.Knob) terminal.Span { return standing(run, k) }},
-	}
+	// The columns from first up to last are left out where they would say nothing.
+	first, last := 3, 3
 	if p.Columns() > 0 || run == Reverted {
-		columns = slices.DeleteFunc(columns, func(c column) bool {
-			return c.spare && !slices.ContainsFunc(knobs, func(k tuning.Knob) bool { return c.cell(k) != c.cell(knobs[0]) })
-		})
-	}
-
-	var headers []string
-	for _, c := range columns {
-		headers = append(headers, c.header)
-	}
-	table := p.Table(headers...)
-	for _, knob := range knobs {
-		var cells []any
-		for _, c := range columns {
-			cells = append(cells, c.cell(knob))
+		if last++; !slices.ContainsFunc(knobs, func(k tuning.Knob) bool { return k.Risk != "" }) {
+			last++
 		}
-		table.Row(cells...)
+	}
+	table := p.Table(slices.Delete(headers, first, last)...)
+	for _, k := range knobs {
+		cells := []any{k.Key, value(p, k, before(k)), value(p, k, after(run, k)), cmp.Or(k.Profile, "-"), risk(k), standing(run, k)}
+		table.Row(slices.Delete(cells, first, last)...)
 	}
 	table.Flush()
+	p.Line()
 }
 
 func before(k tuning.Knob) string {
@@ -104,11 +101,10 @@ func after(run Run, k tuning.Knob) string {
 	return k.Current
 }
 
-// value shortens a long one, such as the mask of a few hundred CPUs, which would widen every row.
-func value(k tuning.Knob, text string) terminal.Span {
-	const longest = 32
-	if runes := []rune(text); len(runes) > longest {
-		text = string(runes[:longest/2]) + "…" + string(runes[len(runes)-longest/2+1:])
+// value keeps to under a third of a terminal, since the mask of a few hundred CPUs would widen every row.
+func value(p *terminal.Printer, k tuning.Knob, text string) terminal.Span {
+	if runes, half := []rune(text), p.Columns()/7; half > 0 && len(runes) > 2*half+1 {
+		text = string(runes[:half]) + "…" + string(runes[len(runes)-half:])
 	}
 	switch {
 	case text != "":
@@ -135,7 +131,7 @@ func standing(run Run, k tuning.Knob) terminal.Span {
 	if k.State == tuning.Differs && run != Planned {
 		remarks = append(remarks, "wanted "+k.Wanted)
 	} else if k.State == tuning.Differs && k.Profile == "" {
-		remarks = append(remarks, "goes back to its original")
+		remarks = append(remarks, "to be restored")
 	}
 	if len(k.Overridden) > 0 {
 		remarks = append(remarks, "wins over "+strings.Join(k.Overridden, ", "))
