@@ -26,8 +26,7 @@ func summary(host *facts.Facts) []Row {
 			when(cpu.Online != "" && !offline.IsEmpty(), Count(offline.Size(), "CPU")+" offline"))},
 		{Kind: "Memory", Detail: join(", ",
 			when(host.Memory.TotalBytes > 0, size(host.Memory.TotalBytes)),
-			some(host.NUMA.WithCPUs+host.NUMA.MemoryOnly+host.NUMA.Empty, "NUMA node")+
-				when(host.NUMA.MemoryOnly+host.NUMA.Empty > 0, fmt.Sprintf(" (%d with CPUs)", host.NUMA.WithCPUs)),
+			some(len(host.NUMA.Nodes), "NUMA node")+when(host.NUMA.WithCPUs < len(host.NUMA.Nodes), fmt.Sprintf(" (%d with CPUs)", host.NUMA.WithCPUs)),
 			when(host.Memory.SwapBytes > 0, size(host.Memory.SwapBytes)+" of swap"))},
 		{Kind: "Devices", Detail: join(", ", some(len(host.GPUs), "GPU"), some(len(host.NICs), "NIC"), some(len(host.Disks), "disk"))},
 	}

@@ -13,6 +13,19 @@ import (
 // Topology arranges a host's facts as a picture.
 func Topology(scan facts.Scan) Picture {
 	host := &scan.Facts
+	// What a failed probe left behind is not drawn as if it were so.
+	if scan.Unknown("numa.nodes.cpus") != nil {
+		host.NUMA = facts.NUMA{}
+	}
+	memory := func(node facts.NUMANode) string {
+		switch {
+		case scan.Unknown("numa.nodes.memoryBytes") != nil:
+			return "unknown memory"
+		case node.MemoryBytes == 0:
+			return "no memory"
+		}
+		return size(node.MemoryBytes)
+	}
 	picture := Picture{Summary: summary(host)}
 	cpus, attached := newProcessors(host.CPU), devicesByNode(host)
 
@@ -23,10 +36,10 @@ func Topology(scan facts.Scan) Picture {
 			continue
 		}
 		cell := cpus.cell(node)
-		cell.Rows = append(hugepageRows(node), attached.take(node.ID)...)
+		cell.Memory, cell.Rows = memory(node), append(hugepageRows(node), attached.take(node.ID)...)
 		picture.place(cpus.socketTitle(node), cell)
 	}
-	if rows := cpuless(rest, attached); len(rows) > 0 {
+	if rows := cpuless(rest, memory, attached); len(rows) > 0 {
 		picture.place("NUMA nodes without CPUs", Cell{Rows: rows})
 	}
 	if rows := attached.takeRest(); len(rows) > 0 {
@@ -93,10 +106,7 @@ func (p processors) socketTitle(node facts.NUMANode) string {
 }
 
 func (p processors) cell(node facts.NUMANode) Cell {
-	cell := Cell{Title: fmt.Sprintf("NUMA %d", node.ID), Memory: "no memory", CPUs: numbered("CPU", parse(node.CPUs))}
-	if node.MemoryBytes > 0 {
-		cell.Memory = size(node.MemoryBytes)
-	}
+	cell := Cell{Title: fmt.Sprintf("NUMA %d", node.ID), CPUs: numbered("CPU", parse(node.CPUs))}
 	groups, cores := map[int]int{}, 0
 	for _, id := range parse(node.CPUs).List() {
 		threads, first := p.cores[id]
@@ -135,15 +145,12 @@ func hugepageRows(node facts.NUMANode) []Row {
 }
 
 // cpuless folds the nodes that have the same memory and nothing else: a GPU host can have dozens.
-func cpuless(nodes []facts.NUMANode, attached devices) []Row {
+func cpuless(nodes []facts.NUMANode, memoryOf func(facts.NUMANode) string, attached devices) []Row {
 	var rows []Row
 	var sizes []string
 	alike := map[string][]int{}
 	for _, node := range nodes {
-		memory := "empty"
-		if node.MemoryBytes > 0 {
-			memory = size(node.MemoryBytes) + " of memory"
-		}
+		memory := memoryOf(node)
 		if own := append(hugepageRows(node), attached.take(node.ID)...); len(own) > 0 {
 			rows = append(append(rows, Row{Kind: "NUMA", Name: fmt.Sprint(node.ID), Detail: memory}), own...)
 			continue
@@ -156,7 +163,7 @@ func cpuless(nodes []facts.NUMANode, attached devices) []Row {
 	for _, memory := range sizes {
 		ids := alike[memory]
 		if len(ids) > 1 {
-			memory = fmt.Sprintf("%d nodes, each %s", len(ids), memory)
+			memory = fmt.Sprintf("%d nodes, each with %s", len(ids), memory)
 		}
 		rows = append(rows, Row{Kind: "NUMA", Name: list(cpuset.New(ids...)), Detail: memory})
 	}

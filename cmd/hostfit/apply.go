@@ -15,7 +15,7 @@ func applyCommand() *cobra.Command {
 	var format terminal.Format
 	cmd := &cobra.Command{
 		Use:   "apply",
-		Short: "Tune this host, with no cluster",
+		Short: "Tune this host, and read every value back",
 		Long: `Make this host match exactly the given profiles, and read every value back.
 
 Each original value is in the journal before its knob is written. A knob that an

@@ -18,16 +18,16 @@ import (
 const installNamespace = "hostfit"
 
 func rootFlag(cmd *cobra.Command, root *string) {
-	cmd.Flags().StringVar(root, "root", "/", "the host's root: a directory, or a snapshot")
+	cmd.Flags().StringVar(root, "root", "/", "the `path` of the host's root: a directory, or a snapshot")
 }
 
 func stateDirFlag(cmd *cobra.Command, dir *string) {
-	cmd.Flags().StringVar(dir, "state-dir", "", "where the journal and the last good profiles are kept (default: "+tuning.DefaultStateDir+" under the root)")
+	cmd.Flags().StringVar(dir, "state-dir", "", "the `folder` of the journal and the last good profiles (default: "+tuning.DefaultStateDir+" under the root)")
 	_ = cmd.MarkFlagDirname("state-dir")
 }
 
 func allowPrefixFlag(cmd *cobra.Command, domains *[]string) {
-	cmd.Flags().StringSliceVar(domains, "allow-prefix", nil, "a domain beside hostfit.dev under which rules may write keys; repeatable")
+	cmd.Flags().StringSliceVar(domains, "allow-prefix", nil, "a `domain` beside hostfit.dev under which rules may write keys; repeatable")
 }
 
 func outputFlag(cmd *cobra.Command, format *terminal.Format) {
@@ -39,7 +39,7 @@ func outputFlag(cmd *cobra.Command, format *terminal.Format) {
 type fileFlags struct{ paths []string }
 
 func (f *fileFlags) register(cmd *cobra.Command, usage string) {
-	cmd.Flags().StringArrayVarP(&f.paths, "filename", "f", nil, usage+": a file, a folder, or - for standard input; repeatable")
+	cmd.Flags().StringArrayVarP(&f.paths, "filename", "f", nil, usage+": the `path` of a file or a folder, or - for standard input; repeatable")
 	_ = cmd.MarkFlagFilename("filename", "yaml", "yml", "json")
 }
 
@@ -54,7 +54,7 @@ type clusterFlags struct {
 
 // register adds the flags. A default namespace of "" stands for that of the kubeconfig's context.
 func (f *clusterFlags) register(cmd *cobra.Command, namespace, namespaceUsage string) {
-	cmd.Flags().StringVar(&f.kubeconfig, "kubeconfig", "", "the kubeconfig file (default: as for kubectl)")
+	cmd.Flags().StringVar(&f.kubeconfig, "kubeconfig", "", "the kubeconfig `file` (default: as for kubectl)")
 	cmd.Flags().StringVar(&f.context, "context", "", "the kubeconfig context")
 	cmd.Flags().StringVarP(&f.namespace, "namespace", "n", namespace, namespaceUsage)
 }

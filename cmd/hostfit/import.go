@@ -19,7 +19,7 @@ func importCommand() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:   "import PATH...",
-		Short: "Turn sysctl.d files, TuneD profiles and Tuned objects into TuningProfiles",
+		Short: "Make TuningProfiles from sysctl.d, TuneD and Tuned objects",
 		Long: `Import prints TuningProfiles made from sysctl.conf files and sysctl.d folders,
 from TuneD profiles, and from the Node Tuning Operator's Tuned and
 MachineConfigPool objects. It changes nothing and runs nothing.

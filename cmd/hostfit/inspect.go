@@ -36,7 +36,7 @@ func inspectCommand() *cobra.Command {
 	var output string
 	cmd := &cobra.Command{
 		Use:   "inspect",
-		Short: "Show this host's hardware, and the labels and taints it would get",
+		Short: "Show this host's hardware, and the labels it would get",
 		Long: `Show a host's topology and facts, and the labels and taints that it would get.
 It needs no cluster and no root user, and writes nothing.`,
 		Example: `  # The topology and the labels

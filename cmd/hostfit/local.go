@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"hostfit.dev/hostfit/agent/api"
 	"hostfit.dev/hostfit/agent/decide"
@@ -29,8 +30,9 @@ type localFlags struct {
 func (f *localFlags) register(cmd *cobra.Command) {
 	rootFlag(cmd, &f.root)
 	f.files.register(cmd, "rules and profiles")
-	cmd.Flags().StringSliceVar(&f.profiles, "profile", nil, "use this profile, from a file or built in, whatever its selector says; repeatable")
-	cmd.Flags().StringSliceVar(&f.labels, "label", nil, "a label that the Node would have, as key=value; repeatable")
+	cmd.Flags().StringSliceVar(&f.profiles, "profile", nil, "use the profile of this `name`, from a file or built in, whatever its selector says; repeatable")
+	cmd.Flags().StringSliceVar(&f.labels, "label", nil, "a label that the Node would have, as `key=value`; repeatable")
+	_ = cmd.RegisterFlagCompletionFunc("profile", completeProfiles)
 	allowPrefixFlag(cmd, &f.prefixes)
 	f.nfd.register(cmd)
 }
@@ -54,6 +56,9 @@ func (f *localFlags) open(cmd *cobra.Command) (*local, error) {
 		key, value, found := strings.Cut(label, "=")
 		if !found || key == "" {
 			return nil, fmt.Errorf("--label %q is not of the form key=value", label)
+		}
+		if faults := append(validation.IsQualifiedName(key), validation.IsValidLabelValue(value)...); len(faults) > 0 {
+			return nil, fmt.Errorf("--label %q is not one that a Node can have: %s", label, faults[0])
 		}
 		l.labels[key] = value
 	}

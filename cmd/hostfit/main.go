@@ -7,16 +7,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
 	"path/filepath"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
-
-	"hostfit.dev/hostfit/cmd/hostfit/terminal"
 )
 
 func main() { os.Exit(run()) }
@@ -40,12 +36,6 @@ func run() int {
 type exitCode int //nolint:errname // It is an outcome, not a fault.
 
 func (c exitCode) Error() string { return fmt.Sprint("exit status ", int(c)) }
-
-func complain(out io.Writer, err error) {
-	for line := range strings.Lines(err.Error()) {
-		fmt.Fprintln(out, "error:", terminal.Clean(strings.TrimSuffix(line, "\n")))
-	}
-}
 
 // The groups of commands in --help.
 const (
@@ -72,10 +62,8 @@ from it, tunes the host, and proves the tuning by reading it back.`,
 	if filepath.Base(os.Args[0]) == "kubectl-hostfit" {
 		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl hostfit"}
 	}
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
-	})
 
+	cobra.EnableCommandSorting = false // They are listed in the order in which people need them.
 	add := func(id, title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: id, Title: title})
 		for _, command := range commands {
@@ -102,7 +90,9 @@ from it, tunes the host, and proves the tuning by reading it back.`,
 		uninstallCommand(),
 		importCommand(),
 		profilesCommand(),
+		completionCommand(),
 		versionCommand(),
 	)
+	explainMisuse(root)
 	return root
 }

@@ -16,6 +16,10 @@ func (t *tuner) show(cmd *cobra.Command, format terminal.Format, run show.Run, p
 		return errors.Join(terminal.Encode(cmd.OutOrStdout(), format, plan), t.verdict(plan))
 	}
 	p := terminal.New(cmd.OutOrStdout())
+	err := t.verdict(plan)
 	show.Plan(p, run, plan, t.decision.Choices)
-	return errors.Join(p.Err(), t.verdict(plan))
+	if err == nil || len(plan.Knobs) > 0 {
+		show.Summary(p, run, plan)
+	}
+	return errors.Join(p.Err(), err)
 }

@@ -23,13 +23,11 @@ func profilesCommand() *cobra.Command {
   # Show one as a TuningProfile, to read or to start your own from
   hostfit profiles network-latency`,
 		Args: cobra.MaximumNArgs(1),
-		ValidArgsFunction: func(_ *cobra.Command, args []string, _ string) (names []cobra.Completion, _ cobra.ShellCompDirective) {
-			if len(args) == 0 {
-				for _, profile := range tuning.Builtins() {
-					names = append(names, cobra.CompletionWithDesc(profile.Name, profile.Summary))
-				}
+		ValidArgsFunction: func(_ *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
+			if len(args) > 0 {
+				return nil, cobra.ShellCompDirectiveNoFileComp
 			}
-			return names, cobra.ShellCompDirectiveNoFileComp
+			return completeProfiles(nil, nil, "")
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
@@ -40,6 +38,14 @@ func profilesCommand() *cobra.Command {
 	}
 	outputFlag(cmd, &format)
 	return cmd
+}
+
+func completeProfiles(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	var names []cobra.Completion
+	for _, profile := range tuning.Builtins() {
+		names = append(names, cobra.CompletionWithDesc(profile.Name, profile.Summary))
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
 }
 
 func listProfiles(out io.Writer, format terminal.Format) error {

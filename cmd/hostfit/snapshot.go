@@ -19,7 +19,7 @@ func snapshotCommand() *cobra.Command {
 	var flags localFlags
 	cmd := &cobra.Command{
 		Use:   "snapshot FILE.tar.gz",
-		Short: "Save what discovery and planning read, to inspect and plan elsewhere",
+		Short: "Save a host's hardware and knobs, to inspect and plan elsewhere",
 		Long: `Save what discovery and planning read on a host, for use with --root anywhere.
 Serial numbers and addresses are left out. With - for the file, write to standard output.
 

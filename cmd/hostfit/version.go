@@ -6,6 +6,8 @@ import (
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
+
+	"hostfit.dev/hostfit/cmd/hostfit/terminal"
 )
 
 // version is set by the linker in a release.
@@ -21,14 +23,25 @@ func versionText() string {
 }
 
 func versionCommand() *cobra.Command {
-	return &cobra.Command{
+	var format terminal.Format
+	cmd := &cobra.Command{
 		Use:     "version",
 		Short:   "Print the version",
 		Example: "  hostfit version",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			_, err := fmt.Fprintf(cmd.OutOrStdout(), "hostfit %s (%s, %s/%s)\n", versionText(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+			build := struct {
+				Version   string `json:"version"`
+				GoVersion string `json:"goVersion"`
+				Platform  string `json:"platform"`
+			}{versionText(), runtime.Version(), runtime.GOOS + "/" + runtime.GOARCH}
+			if format != terminal.Human {
+				return terminal.Encode(cmd.OutOrStdout(), format, build)
+			}
+			_, err := fmt.Fprintf(cmd.OutOrStdout(), "hostfit %s (%s, %s)\n", build.Version, build.GoVersion, build.Platform)
 			return err
 		},
 	}
+	outputFlag(cmd, &format)
+	return cmd
 }

@@ -2,11 +2,9 @@ package show
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
-	"hostfit.dev/hostfit/agent/display"
 	"hostfit.dev/hostfit/agent/selection"
 	"hostfit.dev/hostfit/cmd/hostfit/terminal"
 	"hostfit.dev/hostfit/tuning"
@@ -22,12 +20,10 @@ const (
 	Reverted
 )
 
-// Plan prints each knob, each profile, the notes, and a line that sums up.
+// Plan prints each knob, each profile, and the notes.
 func Plan(p *terminal.Printer, run Run, plan *tuning.Plan, choices []selection.Choice) {
 	knobs := fold(plan.Knobs)
-	if len(knobs) > 0 {
-		knobTables(p, run, knobs)
-	}
+	knobTables(p, run, knobs)
 	if len(plan.Profiles)+len(choices) > 0 {
 		profileTable(p, plan.Profiles, choices)
 		p.Line()
@@ -43,14 +39,11 @@ func Plan(p *terminal.Printer, run Run, plan *tuning.Plan, choices []selection.C
 	if len(choices) > 0 && !slices.ContainsFunc(choices, func(c selection.Choice) bool { return c.Selected || !c.Settled() }) {
 		p.Item(terminal.Warn.Of("Note:"), "no profile selects this host. Give it the Node's labels with --label, or use one regardless with --profile NAME.")
 	}
-	if summary := summarise(run, plan); summary != "" {
-		p.Line(terminal.Bold.Of(summary))
-	}
 }
 
 // knobTables prints one table in a pipe. A terminal is too narrow for that, and gets one for each profile.
 func knobTables(p *terminal.Printer, run Run, knobs []tuning.Knob) {
-	if p.Columns() == 0 {
+	if p.Columns() == 0 && len(knobs) > 0 {
 		knobTable(p, run, knobs)
 		return
 	}
@@ -170,47 +163,4 @@ func profileTable(p *terminal.Printer, outcomes []tuning.Outcome, choices []sele
 		}
 	}
 	table.Flush()
-}
-
-// summarise counts the knobs by what became of them.
-func summarise(run Run, plan *tuning.Plan) string {
-	counts := map[string]int{}
-	var order []string
-	for _, knob := range slices.SortedStableFunc(slices.Values(plan.Knobs), byUrgency) {
-		fate := fateOf(run, knob)
-		if counts[fate]++; counts[fate] == 1 {
-			order = append(order, fate)
-		}
-	}
-	var parts []string
-	for _, fate := range order {
-		parts = append(parts, fmt.Sprintf("%d %s", counts[fate], fate))
-	}
-	switch {
-	case len(parts) > 0:
-		return display.Count(len(plan.Knobs), "knob") + ": " + strings.Join(parts, ", ") + "."
-	case plan.Err != nil:
-		return ""
-	case run == Reverted:
-		return "Nothing to restore."
-	case run == Applied:
-		return "Nothing was changed."
-	}
-	return "Nothing to change."
-}
-
-func fateOf(run Run, k tuning.Knob) string {
-	switch {
-	case k.State == tuning.Differs && run == Planned:
-		return "to change"
-	case k.State == tuning.Differs:
-		return "not changed"
-	case k.State == tuning.Verified && k.Written:
-		return "changed and read back"
-	case k.State == tuning.Verified:
-		return "already as wanted"
-	case k.State == tuning.Left:
-		return "left alone"
-	}
-	return strings.ToLower(string(k.State))
 }

@@ -1,0 +1,90 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"hostfit.dev/hostfit/cmd/hostfit/terminal"
+)
+
+// complain prints an error, which may be several joined, one to a line.
+func complain(out io.Writer, err error) {
+	p := terminal.New(out)
+	for line := range strings.Lines(err.Error()) {
+		p.Item(terminal.Bad.Of("error:"), line)
+	}
+}
+
+// explainMisuse makes every mistake on the command line end in what to do next.
+func explainMisuse(root *cobra.Command) {
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+	})
+	root.SetUsageFunc(printUsage)
+
+	// Left to itself, cobra words an unknown command over four lines.
+	root.SuggestionsMinimumDistance = 2
+	root.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+	root.Args = func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return nil
+		}
+		if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+			return fmt.Errorf("there is no command %q; did you mean %s?", args[0], strings.Join(near, " or ")) //nolint:staticcheck // It is a question.
+		}
+		return fmt.Errorf("there is no command %q; see `%s --help`", args[0], cmd.CommandPath())
+	}
+	for _, command := range root.Commands() {
+		explainArguments(command)
+	}
+}
+
+func explainArguments(command *cobra.Command) {
+	check, takesNone := command.Args, command.Use == command.Name()
+	if takesNone {
+		command.ValidArgsFunction = cobra.NoFileCompletions
+	}
+	command.Args = func(cmd *cobra.Command, args []string) error {
+		switch {
+		case takesNone && len(args) > 0 && cmd.Flag("filename") != nil:
+			return fmt.Errorf("unexpected argument %q; name a file with -f, or see `%s --help`", args[0], cmd.CommandPath())
+		case takesNone && len(args) > 0:
+			return fmt.Errorf("unexpected argument %q; see `%s --help`", args[0], cmd.CommandPath())
+		case check == nil:
+			return nil
+		}
+		if err := check(cmd, args); err != nil {
+			return fmt.Errorf("%w; usage: %s", err, cmd.UseLine())
+		}
+		return nil
+	}
+}
+
+// printUsage is the part of --help below the description. Unlike cobra's, it fits a terminal.
+func printUsage(cmd *cobra.Command) error {
+	var usage strings.Builder
+	if cmd.HasAvailableSubCommands() {
+		fmt.Fprintf(&usage, "Usage:\n  %s COMMAND [flags]\n", cmd.CommandPath())
+	} else {
+		fmt.Fprintf(&usage, "Usage:\n  %s\n", cmd.UseLine())
+	}
+	fmt.Fprintf(&usage, "\nExamples:\n%s\n", cmd.Example)
+	for _, group := range cmd.Groups() {
+		fmt.Fprintf(&usage, "\n%s\n", group.Title)
+		for _, command := range cmd.Commands() {
+			if command.GroupID == group.ID {
+				fmt.Fprintf(&usage, "  %-*s  %s\n", command.NamePadding(), command.Name(), command.Short)
+			}
+		}
+	}
+	if cmd.HasAvailableSubCommands() {
+		fmt.Fprintf(&usage, "\n`%s COMMAND --help` has a command's flags and examples.\n", cmd.CommandPath())
+	} else {
+		fmt.Fprintf(&usage, "\nFlags:\n%s", cmd.Flags().FlagUsagesWrapped(max(terminal.New(cmd.OutOrStdout()).Columns(), 80)))
+	}
+	_, err := io.WriteString(cmd.OutOrStderr(), usage.String())
+	return err
+}
