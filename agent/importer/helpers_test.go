@@ -2,8 +2,6 @@ package importer_test
 
 import (
 	"context"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -35,10 +33,7 @@ func must(t failer, err error) {
 func unpack(t *testing.T, archive string) {
 	t.Helper()
 	t.Chdir(t.TempDir())
-	for _, file := range txtar.Parse([]byte(archive)).Files {
-		must(t, os.MkdirAll(filepath.Dir(file.Name), 0o700))
-		must(t, os.WriteFile(file.Name, file.Data, 0o600))
-	}
+	must(t, txtar.Write(txtar.Parse([]byte(archive)), "."))
 }
 
 func importText(text string) (importer.Result, error) {
@@ -87,9 +82,7 @@ func (h *host) plan(t failer, result importer.Result) (wanted map[string]string,
 	defer store.Close()
 	engine, err := tuning.NewEngine(store)
 	must(t, err)
-	view := catalog.Values.Host(&h.scan)
-	view.Root = h.root
-	plan := engine.Plan(context.Background(), view, []tuning.Profile{catalog.Profiles[0].Tuning})
+	plan := engine.Plan(context.Background(), catalog.Values.Host(h.root, &h.scan), []tuning.Profile{catalog.Profiles[0].Tuning})
 	wanted = map[string]string{}
 	for _, knob := range plan.Knobs {
 		if knob.State == tuning.Differs || knob.State == tuning.Verified {

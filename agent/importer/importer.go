@@ -137,7 +137,9 @@ func (im *importer) add(p Profile, d draft.Draft) error {
 	if p.Spec.Spec, p.Losses, err = d.Build(im.AllowUnsafe); err != nil {
 		return err
 	}
-	p.Name = objectName(p.Name)
+	if p.Name = objectName(p.Name); len(d.Knobs)+len(p.Losses) == 0 {
+		im.warn("%s: the profile %s sets nothing", p.Source, p.Name)
+	}
 	if i := slices.IndexFunc(im.Profiles, func(other Profile) bool { return other.Name == p.Name }); i >= 0 {
 		return p.Source.Errorf("its profile would be named %s, like that of %s: rename one, or import them apart", p.Name, im.Profiles[i].Source)
 	}

@@ -91,7 +91,7 @@ func readPool(d manifest.Document) (pool, error) {
 	if limit := object.Spec.MaxUnavailable; err == nil && limit != nil {
 		count, err := intstr.GetScaledValueFromIntOrPercent(limit, object.Status.MachineCount, false)
 		if err != nil || count < 0 {
-			return p, invalid("spec.maxUnavailable", "%s is neither a number of nodes nor a percentage", limit)
+			return p, invalid("spec.maxUnavailable", "%q is neither a number of nodes, which has no quotes, nor a percentage", limit)
 		}
 		// A pool takes 0 for 1, since it has `paused` for stopping.
 		if p.maxUnavailable, p.isShare = max(count, 1), limit.Type == intstr.String; p.isShare && object.Status.MachineCount == 0 {

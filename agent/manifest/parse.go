@@ -131,10 +131,16 @@ func syntaxError(err error, piece string) error {
 		_, place.message, _ = strings.Cut(place.message, ": ")
 	}
 	place.message = "not valid YAML: " + place.message
+	// The library's line is that of the fault, or one beside it.
 	for i, line := range strings.Split(piece, "\n") {
-		indent := line[:len(line)-len(strings.TrimLeft(line, " \t\u00a0"))]
-		if i+1 >= place.line && i+1 <= place.line+1 && strings.Trim(indent, " ") != "" {
-			return &lineError{i + 1, "not valid YAML: only plain spaces may indent a line, not tabs or no-break spaces"}
+		switch {
+		case i+1 < place.line-1 || i+1 > place.line+1:
+		case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
+			return &lineError{i + 1, "not valid YAML: only plain spaces may indent a line, not tabs"}
+		case strings.Contains(line, "\u00a0"):
+			return &lineError{i + 1, "not valid YAML: the line has a no-break space, as text copied from a page often does"}
+		case strings.HasPrefix(line, "```"):
+			return &lineError{i + 1, "not valid YAML: the line is a fence from Markdown"}
 		}
 	}
 	return place

@@ -19,9 +19,8 @@ func TestTheAPIServerTakesWhatImportPrints(t *testing.T) {
 	for _, name := range cases {
 		archive, err := txtar.ParseFile(name)
 		cp.Must(t, err)
-		files, err := txtar.FS(archive)
 		dir := t.TempDir()
-		cp.Must(t, err, os.CopyFS(dir, files))
+		cp.Must(t, txtar.Write(archive, dir))
 		paths = append(paths, filepath.Join(dir, archive.Files[0].Name))
 	}
 	for _, path := range paths {

@@ -110,6 +110,9 @@ func (r *run) include(name string, at draft.Place) error {
 	if r.includes++; r.includes > maxIncludes {
 		return at.Errorf("more than %d includes in all", maxIncludes)
 	}
+	if strings.ContainsAny(name, `"'`) {
+		return at.Errorf("TuneD takes the quotes in %.60s for part of the name: remove them", name)
+	}
 	name, optional := strings.CutPrefix(name, "-")
 	sources, err := r.library.find(name)
 	if err != nil {
