@@ -12,6 +12,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -145,9 +146,9 @@ func hostTree(files memory) (memory, error) {
 	if isHost(".") || files[ManifestName] != nil {
 		return files, nil
 	}
-	top := files["."].names
-	if len(top) != 1 || !isHost(top[0]) {
-		return nil, errors.New("the archive holds no sys or proc folder")
+	top := slices.DeleteFunc(slices.Clone(files["."].names), func(dir string) bool { return !isHost(dir) })
+	if len(top) != 1 {
+		return nil, errors.New("the archive holds no sys or proc folder, at its top or in one folder there")
 	}
 	inner := memory{".": files[top[0]]}
 	for name, n := range files {

@@ -127,7 +127,7 @@ func isHardwareEvent(message []byte) bool {
 	case strings.HasPrefix(device, "/devices/virtual/"):
 		// An NVMe disk that may have several paths is the one physical thing kept among the virtual devices.
 		return strings.HasPrefix(device, "/devices/virtual/nvme-subsystem/")
-	case strings.Contains(device, "/power_supply/"):
+	case strings.Contains(device, "/power_supply/"), strings.Contains(device, "/queues/"):
 		return false
 	}
 	return strings.HasPrefix(device, "/devices/") || strings.HasPrefix(device, "/module/")

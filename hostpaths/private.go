@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"strings"
 	"sync"
-	"unicode"
 )
 
 const redacted = "redacted"
@@ -16,6 +15,7 @@ var (
 		return regexp.MustCompile(`serial(_?number|-number)?$|uuid|guid|asset_tag|wwid|machine-id|boot_id|` +
 			`^(address|broadcast|ifalias|eui|subsysnqn|hostnqn|gids|vpd.*|hostname|domainname|hostid|.*_secret|.*_key|.*_seed)$`)
 	})
+	bootWord         = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:[^\s"]|"[^"]*"?)+`) })
 	privateParameter = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)^(ip|ifname|bootif|netconsole|nfsroot|netroot|ds)$|hostname|serial|iscsi|passw|secret|token|key`)
 	})
@@ -34,18 +34,9 @@ func identifies(text string) bool { return identifier().MatchString(text) }
 // BootWords splits a kernel command line at the spaces outside quotes. A value that is an address, an identifier or a
 // secret becomes "redacted".
 func BootWords(cmdline string) []string {
-	var words []string
-	start, quoted := 0, false
-	for i, r := range cmdline + " " {
-		if r == '"' {
-			quoted = !quoted
-		}
-		if unicode.IsSpace(r) && !quoted || i == len(cmdline) {
-			if i > start {
-				words = append(words, redactWord(cmdline[start:i]))
-			}
-			start = i + len(string(r))
-		}
+	words := bootWord().FindAllString(cmdline, -1)
+	for i, word := range words {
+		words[i] = redactWord(word)
 	}
 	return words
 }
@@ -56,7 +47,7 @@ func redactWord(word string) string {
 	case identifies(name):
 		return redacted
 	case assigned && (privateParameter().MatchString(name) || identifies(value)):
-		return strings.TrimPrefix(name, `"`) + "=" + redacted
+		return strings.Join(strings.Fields(strings.ReplaceAll(name, `"`, "")), "") + "=" + redacted
 	}
 	return word
 }
@@ -66,7 +57,7 @@ func redact(name string, data []byte) []byte {
 	replace := func(pattern, with string) []byte { return regexp.MustCompile(pattern).ReplaceAll(data, []byte(with)) }
 	switch name {
 	case "proc/cmdline":
-		return []byte(strings.Join(BootWords(string(data)), " ") + "\n")
+		return []byte(strings.Join(BootWords(strings.TrimSpace(string(data))), " ") + "\n")
 	case "proc/cpuinfo":
 		return replace(`(?im)^(serial\s*:\s*|identification\s*:\s*|processor \d+:.*identification = )\w+`, "${1}0")
 	case "proc/sysinfo":

@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
+
+	"hostfit.dev/hostfit/hostpaths"
 )
 
 const pciDir = "sys/bus/pci/devices"
@@ -20,17 +23,31 @@ type function struct {
 
 func readPCI(host *reader, f *findings) {
 	f.PCI, f.functions = []PCIDevice{}, map[string]function{}
+	// physical maps each virtual function to its physical one.
+	physical := map[string]string{}
 	vfs := map[string]int{}
-	for _, entry := range host.devices(pciDir) {
-		// A fault in one device must not hide the next one's, nor be taken for it.
+	countVF := func(address string) {
+		f.functions[address] = function{virtual: true}
+		vfs[physical[address]]++
+	}
+	for _, address := range host.list(pciDir) {
+		if physical[address] != "" {
+			countVF(address)
+			continue
+		}
+		// Each device has a reader of its own, to tell which of them are sound.
 		own := &reader{ctx: host.ctx, root: host.root}
-		if parent := own.linkName(entry.dir + "/physfn"); parent != "" {
-			f.functions[entry.name] = function{virtual: true}
-			vfs[parent]++
-		} else if fn, ok := readFunction(own, entry.name, entry.dir); ok {
+		dir := leadsTo(pciDir, hostpaths.Link{Name: address, Target: own.target(pciDir + "/" + address)})
+		if parent := own.linkName(dir + "/physfn"); parent != "" {
+			physical[address] = parent
+			countVF(address)
+		} else if fn, ok := readFunction(own, address, dir); ok {
 			f.PCI = append(f.PCI, fn.PCIDevice)
+			for _, vf := range virtualFunctions(own, fn) {
+				physical[vf] = address
+			}
 			if own.err == nil {
-				f.functions[entry.name] = fn
+				f.functions[address] = fn
 			}
 		}
 		host.note(own.err)
@@ -45,6 +62,21 @@ func readPCI(host *reader, f *findings) {
 	}
 	// A domain may have more than four digits.
 	slices.SortStableFunc(f.PCI, func(a, b PCIDevice) int { return cmp.Compare(len(a.Address), len(b.Address)) })
+}
+
+// virtualFunctions spares a visit to each of them, as they come after their physical function in the order of addresses.
+func virtualFunctions(host *reader, fn function) (addresses []string) {
+	if fn.MaxVFs == 0 {
+		return nil
+	}
+	links, err := host.root.Links(fn.dir)
+	host.found(err)
+	for _, link := range links {
+		if strings.HasPrefix(link.Name, "virtfn") && link.Target != "" {
+			addresses = append(addresses, path.Base(link.Target))
+		}
+	}
+	return addresses
 }
 
 // readFunction reads only what the kernel has in memory, and so wakes no device. It gives false for one that has gone.

@@ -63,6 +63,7 @@ func (f *findings) functionAbove(host *reader, dir string) function {
 			return function{virtual: true}
 		}
 		if fn, ok := readFunction(host, address, above); ok {
+			fn.VFs = host.number(above+"/sriov_numvfs", 0)
 			return fn
 		}
 	}

@@ -96,13 +96,19 @@ func (r *reader) list(dir string) []string {
 	return names
 }
 
+// target is "" for what is not a link.
+func (r *reader) target(name string) string {
+	target, err := r.root.Readlink(name)
+	if !errors.Is(err, hostpaths.ErrNotLink) {
+		r.found(err)
+	}
+	return target
+}
+
 // linkName is the last element of a link's target, which is how sysfs names a device's driver and group.
 func (r *reader) linkName(name string) string {
-	target, err := r.root.Readlink(name)
-	if errors.Is(err, hostpaths.ErrNotLink) || !r.found(err) {
-		return ""
-	}
-	return printable(path.Base(target))
+	target := r.target(name)
+	return ifSo(target != "", printable(path.Base(target)))
 }
 
 // numbered gives the numbers of a folder's entries that are a prefix and a number, as "cpu12" is, in no order.

@@ -17,13 +17,14 @@ const ProbeDeadline = 3 * time.Second
 
 const maxErrorBytes = 300
 
+var errLate = errors.New("no answer in time")
+
 // Everything wants every fact.
 func Everything(string) bool { return true }
 
 // Scanner scans one host again and again, and remembers what cannot have changed in between.
 type Scanner struct {
-	root     *hostpaths.Root
-	deadline time.Duration
+	root *hostpaths.Root
 
 	mu    sync.Mutex
 	runs  []run
@@ -41,10 +42,10 @@ type run struct {
 }
 
 // NewScanner makes a scanner. It reads nothing yet.
-func NewScanner(root *hostpaths.Root) *Scanner { return newScanner(root, probes(), ProbeDeadline) }
+func NewScanner(root *hostpaths.Root) *Scanner { return newScanner(root, probes()) }
 
-func newScanner(root *hostpaths.Root, list []probe, deadline time.Duration) *Scanner {
-	s := &Scanner{root: root, deadline: deadline}
+func newScanner(root *hostpaths.Root, list []probe) *Scanner {
+	s := &Scanner{root: root}
 	s.found.Facts = Facts{NUMA: NUMA{Nodes: []NUMANode{}}, PCI: []PCIDevice{}, GPUs: []GPU{}, NICs: []NIC{}, Disks: []Disk{}}
 	for _, p := range list {
 		s.runs = append(s.runs, run{probe: p})
@@ -56,9 +57,11 @@ func newScanner(root *hostpaths.Root, list []probe, deadline time.Duration) *Sca
 func (s *Scanner) Scan(ctx context.Context, wanted func(path string) bool) Scan {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	return s.scan(ctx, wanted, s.lastUevent())
+}
 
+func (s *Scanner) scan(ctx context.Context, wanted func(path string) bool, uevent string) Scan {
 	scan := Scan{Problems: []Problem{}}
-	uevent := s.lastUevent()
 	var renewed []string
 	for i := range s.runs {
 		r := &s.runs[i]
@@ -104,16 +107,15 @@ func (s *Scanner) holds(r *run, uevent string) bool {
 // attempt runs a probe on a copy of the findings, and keeps the copy if the probe ends in time. A read that hangs in
 // the kernel cannot be cancelled, so it is left behind, and the probe is not started again until it has ended.
 func (s *Scanner) attempt(ctx context.Context, r *run) error {
-	late := fmt.Errorf("no answer within %s", s.deadline)
 	if r.hung != nil {
 		select {
 		case <-r.hung:
 			r.hung = nil
 		default:
-			return late
+			return errLate
 		}
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, s.deadline, late)
+	ctx, cancel := context.WithTimeoutCause(ctx, ProbeDeadline, errLate)
 	defer cancel()
 	host, found, done := &reader{ctx: ctx, root: s.root}, s.found, make(chan struct{})
 	go func() {
@@ -131,7 +133,7 @@ func (s *Scanner) attempt(ctx context.Context, r *run) error {
 		s.found = found
 		return host.err
 	case <-ctx.Done():
-		if errors.Is(context.Cause(ctx), late) {
+		if errors.Is(context.Cause(ctx), errLate) {
 			r.hung = done
 		}
 		return context.Cause(ctx)
