@@ -76,7 +76,7 @@ type agent struct {
 
 	nodeWriter   *publish.NodeWriter
 	reportWriter *publish.ReportWriter
-	events       *cluster.Resource[corev1.Event]
+	eventWriter  *publish.EventWriter
 
 	started   time.Time
 	baseLevel slog.Level
@@ -96,7 +96,7 @@ func Run(ctx context.Context, options Options) error {
 	a.caps = slots.NewCaps(a.Client, a.Namespace, a.NodeName, a.wake.Raise)
 	a.nodeWriter = publish.NewNodeWriter(a.nodes, a.node)
 	a.reportWriter = publish.NewReportWriter(a.reports, a.report)
-	a.events = a.Client.Events(corev1.NamespaceDefault)
+	a.eventWriter = publish.NewEventWriter(a.Client)
 	if a.Extension != nil {
 		if err := a.Extension.Start(ctx, a.Client, a.wake.Raise); err != nil {
 			return err

@@ -197,7 +197,7 @@ func (p *pass) announce(ctx context.Context, news publish.News) {
 	}
 	p.Log.Log(ctx, level, news.Reason, "message", news.Message)
 	// An Event is a courtesy. One that is lost is not worth another pass.
-	if err := publish.Announce(ctx, p.events, p.Node, news); err != nil {
+	if err := p.eventWriter.Publish(ctx, p.Node, news); err != nil {
 		p.Log.Warn("an Event was lost", "error", err)
 	}
 }

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/util/flowcontrol"
 
 	"hostfit.dev/hostfit/agent/api"
 	"hostfit.dev/hostfit/agent/claim"
@@ -27,11 +27,11 @@ func (m *Merged) News() []News {
 	var news []News
 	for _, change := range m.Changes {
 		item := News{Reason: "NodeUpdated", Message: change.String()}
-		if change.Source != "" {
-			item.Message += " (" + string(change.Source) + ")"
-		}
-		if change.Source.Kind() == claim.Hardware && change.Loses() {
+		switch hardware := change.Source.Kind() == claim.Hardware; {
+		case hardware && change.Loses():
 			item.Warning, item.Reason = true, "HardwareChanged"
+		case !hardware && change.Source != "":
+			item.Message += " (" + string(change.Source) + ")"
 		}
 		news = append(news, item)
 	}
@@ -108,9 +108,24 @@ func Digest(news []News) News {
 	return digest
 }
 
-// Announce records one Event about a Node.
-func Announce(ctx context.Context, events *cluster.Resource[corev1.Event], node *corev1.Node, news News) error {
-	now := metav1.NewTime(time.Now())
+// EventWriter records Events about a Node.
+type EventWriter struct {
+	events *cluster.Resource[corev1.Event]
+	limit  flowcontrol.PassiveRateLimiter
+}
+
+// NewEventWriter makes a writer that, after a burst, records one Event in ten
+// seconds. Something that keeps undoing the agent's work must not fill etcd.
+func NewEventWriter(client *cluster.Client) *EventWriter {
+	return &EventWriter{events: client.Events(corev1.NamespaceDefault), limit: flowcontrol.NewTokenBucketPassiveRateLimiter(0.1, 50)}
+}
+
+// Publish records one Event, unless there have been too many.
+func (w *EventWriter) Publish(ctx context.Context, node *corev1.Node, news News) error {
+	if !w.limit.TryAccept() {
+		return nil
+	}
+	now := metav1.Now()
 	event := &corev1.Event{
 		ObjectMeta:     metav1.ObjectMeta{Name: fmt.Sprintf("%s.%x", strings.TrimRight(fmt.Sprintf("%.200s", node.Name), ".-"), now.UnixNano())},
 		InvolvedObject: corev1.ObjectReference{APIVersion: "v1", Kind: "Node", Name: node.Name, UID: node.UID},
@@ -121,7 +136,7 @@ func Announce(ctx context.Context, events *cluster.Resource[corev1.Event], node 
 	if news.Warning {
 		event.Type = corev1.EventTypeWarning
 	}
-	if _, err := events.Create(ctx, event); err != nil {
+	if _, err := w.events.Create(ctx, event); err != nil {
 		return fmt.Errorf("record an Event: %w", err)
 	}
 	return nil

@@ -1,0 +1,168 @@
+package fleet
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"hostfit.dev/hostfit/agent/api"
+	"hostfit.dev/hostfit/agent/cluster"
+	cp "hostfit.dev/hostfit/test/controlplane"
+)
+
+const (
+	marked   = "hostfit.dev/marked"
+	markRule = `when: "true", labels: {hostfit.dev/marked: "true"}, taints: [{key: hostfit.dev/marked, effect: NoSchedule}]`
+	byMark   = `nodes: {matchLabels: {hostfit.dev/marked: "true"}}, sysctl: {vm.swappiness: 1}, rollout: {soak: 0s}`
+)
+
+func TestDeletingTheCRDsAndApplyingAllAgainChangesNothing(t *testing.T) {
+	t.Parallel()
+	f := newFleet(t, cp.Options{})
+	f.grow(4, time.Second)
+	applyAll := func() {
+		f.tune(byMark)
+		f.apply(api.KindNodeRule, "mark", markRule+", maxTaintedNodes: 4")
+		f.await(func(s states) error {
+			return cp.Want(!slices.ContainsFunc(f.nodes, func(n *node) bool { return s[n.name].Rules[api.RuleMatched] == nil }), "the rule has not matched")
+		})
+		f.awaitValue("1")
+	}
+	applyAll()
+	tuned := time.Now()
+	ctx, stopWatching := context.WithCancel(t.Context())
+	client, err := cluster.New(f.Config)
+	cp.Must(t, err)
+	client.Nodes().Mirror(ctx, metav1.ListOptions{}, func(c cluster.Change[corev1.Node]) {
+		if c.Before != nil && !(maps.Equal(c.Before.Labels, c.After.Labels) && slices.Equal(c.Before.Spec.Taints, c.After.Spec.Taints)) {
+			t.Errorf("%s changed to %v and %v", c.After.Name, c.After.Labels, c.After.Spec.Taints)
+		}
+	})
+	restart := func(n *node) {
+		n.stop()
+		cp.Must(t, n.start())
+	}
+
+	f.nodes[0].stop() // This one sleeps through the deletion.
+	_, err = f.Kubectl(t.Context(), "delete", "crd", "noderules."+api.Group, "tuningprofiles."+api.Group, "nodereports."+api.Group)
+	cp.Must(t, err)
+	restart(f.nodes[1])
+	cp.Must(t, f.Install(t.Context()), f.nodes[0].start())
+	restart(f.nodes[2])
+	f.awaitStates(counts{api.ProfileUnknown: 4})
+	applyAll()
+	for _, n := range f.nodes {
+		if n.written(t).After(tuned) {
+			t.Errorf("%s was written to", n.name)
+		}
+	}
+
+	// A real deletion is still obeyed at once.
+	stopWatching()
+	cp.Must(t, f.Delete(t.Context(), "---\n"+object(api.KindNodeRule, "mark", "")))
+	cp.Eventually(t, func() error { return cp.Want(len(f.having(original)) == 4, "hosts are still tuned") })
+}
+
+func TestAgentsRideOutAnOutage(t *testing.T) {
+	t.Parallel()
+	f := newFleet(t, cp.Options{})
+	f.grow(10, 2*time.Second)
+	f.apply(api.KindNodeRule, "mark", markRule+", maxTaintedNodes: 4")
+	f.tune(byMark)
+	f.awaitValue("1")
+	soaker := f.nodes[9]
+	f.apply(api.KindTuningProfile, "soaking", "nodes: {matchLabels: {name: "+soaker.name+"}}, priority: 1, sysctl: {vm.swappiness: 2}, rollout: {soak: 1h}")
+	f.await(func(s states) error {
+		return cp.Want(s[soaker.name].Profiles["soaking"].State == api.ProfileSoaking, "not soaking")
+	})
+
+	f.StopAPIServer()
+	back := time.Now().Add(*outage)
+	f.nodes[0].stop()
+	cp.Must(t, os.WriteFile(filepath.Join(f.nodes[0].dir, knob), []byte("99\n"), 0o600), f.nodes[0].start())
+	cp.Eventually(t, func() error { return cp.Want(len(f.having("1")) == 10, "the drift or the trial is still there") })
+	time.Sleep(time.Until(back.Add(-10 * time.Second)))
+	for _, n := range f.nodes[1:9] {
+		cp.Must(t, os.WriteFile(filepath.Join(n.dir, knob), []byte("99\n"), 0o600))
+	}
+	cp.Eventually(t, func() error { return cp.Want(len(f.having("1")) == 10, "the drift is still there") })
+	for _, n := range f.nodes {
+		for _, path := range []string{"/healthz", "/readyz"} {
+			response := httptest.NewRecorder()
+			if n.monitor.Handler().ServeHTTP(response, httptest.NewRequest(http.MethodGet, "http://localhost"+path, nil)); response.Code != http.StatusOK {
+				t.Errorf("%s of %s: %d %s", path, n.name, response.Code, response.Body)
+			}
+		}
+	}
+	time.Sleep(time.Until(back) + 10*time.Second)
+
+	audit := f.Audit()
+	cp.Must(t, f.StartAPIServer(t.Context()))
+	var requests cp.Requests
+	var arrivals []time.Time
+	cp.Eventually(t, func() (err error) {
+		requests, err = audit.Requests()
+		arrivals = nil
+		for _, n := range f.nodes {
+			for _, resource := range []string{"nodes", "noderules", "tuningprofiles", "nodereports"} {
+				watches := requests.From(n.name).Where(func(r cp.Request) bool { return r.Verb == "watch" && r.Resource == resource })
+				if len(watches) == 0 {
+					return fmt.Errorf("%s does not watch %s yet; %w", n.name, resource, err)
+				}
+				arrivals = append(arrivals, watches[0].Time)
+			}
+		}
+		return cp.Want(soaker.value() == "2", "the trial has not begun again")
+	})
+	if spread := slices.MaxFunc(arrivals, time.Time.Compare).Sub(slices.MinFunc(arrivals, time.Time.Compare)); spread < 5*time.Second {
+		t.Errorf("all came back within %s", spread)
+	}
+	if writes := requests.Writes().Where(func(r cp.Request) bool { return r.Node != soaker.name }); len(writes) > 0 {
+		t.Errorf("nothing had changed, but the agents sent %v", writes)
+	}
+	if s := f.standing(); s.Failed > 0 {
+		t.Errorf("the outage was blamed on the profile: %s", s.Cause)
+	}
+}
+
+func TestARivalLosesNoneOfAThousandEdits(t *testing.T) {
+	t.Parallel()
+	const edits = 1000
+	f := newFleet(t, cp.Options{})
+	n := f.grow(1, time.Hour)[0]
+	f.apply(api.KindNodeRule, "follow", `when: "true", labels: {hostfit.dev/marked: "${labels.count}"},
+		taints: [{key: hostfit.dev/marked, value: "${labels.count}", effect: NoSchedule}]`)
+	audit := f.Audit()
+
+	// Each edit builds on the one before, so a single lost one shows. And each has the agent write too.
+	for i := range edits {
+		last, next := fmt.Sprint("example.com/edit-", i-1), fmt.Sprint("example.com/edit-", i)
+		cp.Must(t, f.Nodes().Edit(t.Context(), n.name, func(node *corev1.Node) {
+			if i > 0 && (!hasTaint(node, last) || node.Labels["count"] != fmt.Sprint(i-1)) || hasTaint(node, fmt.Sprint("example.com/edit-", i-2)) {
+				t.Fatalf("edit %d was lost: %v, %v", i-1, node.Spec.Taints, node.Labels)
+			}
+			node.Labels["count"] = fmt.Sprint(i)
+			node.Spec.Taints = slices.DeleteFunc(node.Spec.Taints, func(taint corev1.Taint) bool { return taint.Key == last })
+			node.Spec.Taints = append(node.Spec.Taints, corev1.Taint{Key: next, Effect: corev1.TaintEffectNoSchedule})
+		}))
+	}
+	cp.Eventually(t, func() error {
+		node := f.get(n)
+		return cp.Want(node.Labels[marked] == fmt.Sprint(edits-1) && len(node.Spec.Taints) == 2, "the Node has %v and %v", node.Labels, node.Spec.Taints)
+	})
+	requests, err := audit.Requests()
+	cp.Must(t, err)
+	if patches := requests.Where(func(r cp.Request) bool { return r.Verb == "patch" }); len(patches) < 50 {
+		t.Errorf("the agent sent only %d patches, which is no race", len(patches))
+	}
+}
