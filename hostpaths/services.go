@@ -47,7 +47,7 @@ func (r *Root) UnitCasualties(ctx context.Context, name string) ([]string, error
 	return Ask(r, "systemd/casualties/"+name, func() ([]string, error) {
 		units := []string{name}
 		err := r.callSystemd(ctx, queryTimeout, func(ctx context.Context, bus *dbus.Conn) error {
-			for i := 0; i < min(len(units), limit); i++ {
+			for i := 0; i < len(units) && i < limit; i++ {
 				properties, err := bus.GetUnitPropertiesContext(ctx, units[i])
 				if err != nil {
 					return err

@@ -191,7 +191,7 @@ func (w *want) permits(guard Guard) error {
 		return nil
 	}
 	name := guard.Name
-	if name == w.target.String() && w.key != "" && !sysctld.IsGlob(path.Base(sysctld.Path(w.key))) {
+	if name == w.String() && w.key != "" && !sysctld.IsGlob(path.Base(sysctld.Path(w.key))) {
 		name = w.key
 	}
 	return fmt.Errorf("%s is guarded: %s; to set it anyway, add %q to allowUnsafe", w.target, guard.Reason, name)

@@ -219,6 +219,10 @@ disks:
 	b.cycle(spec, queue("sda", "scheduler"), "none", queue("sda", "nr_requests"), "32", queue("sda", "read_ahead_kb"), "4096",
 		queue("sdb", "scheduler"), "[mq-deadline] kyber none", queue("sdb", "read_ahead_kb"), "8192", queue("nvme0c0n1", "scheduler"), "kyber")
 
+	b.put("/sys/devices/pci0000:00/block/vda/queue/read_ahead_kb", "128")
+	b.link("/sys/block/vda", "../devices/pci0000:00/block/vda")
+	b.plan(b.profile("p", `sysfs: {/sys/devices/*/block/*/queue/read_ahead_kb: 8}`)).has(queue("vda", "read_ahead_kb"), Differs)
+
 	p := b.profile("p", spec)
 	b.step(p)
 	plug("sdc", "sd")

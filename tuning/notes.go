@@ -36,7 +36,8 @@ func (p *pass) allNotes() []string {
 
 func (p *pass) tunedNote() []string {
 	pid, _ := p.root.Read("run/tuned/tuned.pid")
-	if !(isCount(pid) && (!p.root.Live() || p.root.Exists("proc/"+pid))) && !p.root.Exists("sys/fs/cgroup/system.slice/tuned.service") {
+	alive := isCount(pid) && (!p.root.Live() || p.root.Exists("proc/"+pid))
+	if !alive && !p.root.Exists("sys/fs/cgroup/system.slice/tuned.service") {
 		return nil
 	}
 	note := "TuneD is running"
@@ -113,7 +114,7 @@ func podNote(wanted []*knob) []string {
 	var keys []string
 	for _, k := range wanted {
 		if !k.podsInherit() {
-			keys = append(keys, k.target.String())
+			keys = append(keys, k.String())
 		}
 	}
 	if len(keys) == 0 {

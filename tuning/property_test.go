@@ -43,7 +43,7 @@ func drawSet(t *rapid.T, b *bench) []Profile {
 type crash struct{}
 
 // crashing runs a pass that dies just before or just after one of its writes, and starts again from the disk.
-func (b *bench) crashing(at int, run func()) (crashed bool) {
+func (b *bench) crashing(at int, run func()) {
 	quirk := b.quirk
 	tick := func() {
 		if at--; at < 0 {
@@ -60,12 +60,11 @@ func (b *bench) crashing(at int, run func()) (crashed bool) {
 		b.quirk = quirk
 		if cause := recover(); cause != nil && cause != (crash{}) {
 			panic(cause)
-		} else if crashed = cause != nil; crashed {
+		} else if cause != nil {
 			b.restart()
 		}
 	}()
 	run()
-	return false
 }
 
 func TestNoHistoryLosesAnOriginal(t *testing.T) {
@@ -111,14 +110,14 @@ func TestMergeFollowsPriorityThenName(t *testing.T) {
 		for _, name := range rapid.Permutation([]string{"a", "b", "c", "d"}).Draw(t, "order") {
 			priority := rapid.IntRange(-1, 1).Draw(t, "priority")
 			keys := rapid.MapOf(rapid.SampledFrom([]string{"vm.swappiness", "vm.max_map_count"}), rapid.SampledFrom([]string{"1", "2", "3"})).Draw(t, "keys")
-			spec := fmt.Sprintf("priority: %d\nsysctl:\n", priority)
+			var entries []string
 			for _, key := range slices.Sorted(maps.Keys(keys)) {
-				spec += fmt.Sprintf("  %s: %s\n", key, keys[key])
+				entries = append(entries, key+": "+keys[key])
 				if old, taken := best[key]; !taken || priority > old.priority || priority == old.priority && name < old.name {
 					best[key] = claim{priority, name, keys[key]}
 				}
 			}
-			set = append(set, b.profile(name, spec))
+			set = append(set, b.profile(name, fmt.Sprintf("{priority: %d, sysctl: {%s}}", priority, strings.Join(entries, ", "))))
 		}
 		knobs := b.plan(set...).Knobs
 		if len(knobs) != len(best) {

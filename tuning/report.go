@@ -42,7 +42,7 @@ func (p *pass) report() *Plan {
 }
 
 func (p *pass) row(k *knob) Knob {
-	row := Knob{Key: k.target.String(), Current: k.now.value, Wanted: k.value, State: k.state, Detail: k.detail, Overridden: k.overridden}
+	row := Knob{Key: k.String(), Current: k.now.value, Wanted: k.value, State: k.state, Detail: k.detail, Overridden: k.overridden}
 	if r, known := p.records[k.target]; known {
 		row.Original = r.Original
 	} else {

@@ -1,8 +1,6 @@
 package tuning
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -20,13 +18,9 @@ import (
 const (
 	// DefaultStateDir is where state lives below the host root.
 	DefaultStateDir = "var/lib/hostfit"
-	lockFile        = "lock"
 	stateSuffix     = ".json"
 	partialSuffix   = ".partial"
 )
-
-// ErrLocked is wrapped by [OpenStore] when another process holds the state folder.
-var ErrLocked = errors.New("another hostfit is tuning this host")
 
 // Store is the state folder: small files that are replaced whole, each with a version, a checksum and its machine.
 type Store struct {
@@ -73,39 +67,6 @@ func OpenStore(root *hostpaths.Root, dir string) (*Store, error) {
 		return nil, fmt.Errorf("state folder %s: %w", s.dir, err)
 	}
 	return s, nil
-}
-
-func (s *Store) takeLock() error {
-	if err := os.MkdirAll(s.dir, 0o755); err != nil {
-		return err
-	}
-	name := filepath.Join(s.dir, lockFile)
-	lock, err := os.OpenFile(name, os.O_RDWR|os.O_CREATE|syscall.O_NOFOLLOW, 0o600) // Whoever can open it can hold it.
-	if err != nil {
-		return err
-	}
-	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
-		if errors.Is(err, syscall.EWOULDBLOCK) {
-			holder, _ := os.ReadFile(name)
-			err = fmt.Errorf("%w: the lock is held by %.80q; stop that first", ErrLocked, strings.TrimSpace(string(holder)))
-		}
-		return errors.Join(err, lock.Close())
-	}
-	// Only a courtesy to the next comer, so a full disk does not matter here.
-	command := strings.Join(append([]string{filepath.Base(os.Args[0])}, os.Args[1:min(2, len(os.Args))]...), " ")
-	_, _ = lock.WriteAt(fmt.Appendf(nil, "%-127.127s\n", fmt.Sprintf("%s, pid %d", command, os.Getpid())), 0)
-	s.lock = lock
-	return nil
-}
-
-// Close releases the lock.
-func (s *Store) Close() error {
-	if s.lock == nil {
-		return nil
-	}
-	lock := s.lock
-	s.lock = nil
-	return lock.Close()
 }
 
 // Dir is the state folder.
@@ -157,8 +118,8 @@ func (s *Store) Load(name string, version int, v any) error {
 
 // Save replaces the named state. When it returns the new state is on disk, and a crash leaves the old or the new.
 func (s *Store) Save(name string, version int, v any) error {
-	if s.lock == nil {
-		return errors.New("the state folder is not open for writing")
+	if err := s.keepLock(); err != nil {
+		return err
 	}
 	data, err := json.Marshal(v)
 	if err != nil {
@@ -197,18 +158,19 @@ func replaceFile(name string, content []byte) error {
 	return errors.Join(dir.Sync(), dir.Close())
 }
 
-// Clear removes all saved state. Revert first: the originals go with it.
+// Clear removes all saved state, and the folder too if it is then empty and no mount point. Revert first: the originals go with it.
 func (s *Store) Clear() error {
-	if s.lock == nil {
-		return errors.New("the state folder is not open for writing")
+	if err := s.keepLock(); err != nil {
+		return err
 	}
 	files, err := os.ReadDir(s.dir)
 	for _, file := range files {
 		name := filepath.Join(s.dir, file.Name())
-		if strings.HasSuffix(name, stateSuffix+partialSuffix) || strings.HasSuffix(name, stateSuffix) && isState(name) {
+		if file.Name() == lockFile || strings.HasSuffix(name, stateSuffix+partialSuffix) || strings.HasSuffix(name, stateSuffix) && isState(name) {
 			err = errors.Join(err, os.Remove(name))
 		}
 	}
+	_ = syscall.Rmdir(s.dir)
 	return err
 }
 
@@ -217,35 +179,4 @@ func isState(name string) bool {
 	var stored envelope
 	content, err := os.ReadFile(name)
 	return err == nil && json.Unmarshal(content, &stored) == nil && stored.Checksum == crc32.ChecksumIEEE(stored.Data) && stored.Version > 0
-}
-
-// machine tells a host from a clone of its disk. Cloned images often keep their machine-id, so the firmware's UUID
-// counts as well. Both are hashed, since both are meant to be private.
-type machine struct {
-	ID   string `json:"id,omitempty"`
-	UUID string `json:"uuid,omitempty"`
-	Boot string `json:"boot,omitempty"`
-}
-
-func identify(root *hostpaths.Root) machine {
-	hashed := func(name string) string {
-		id, _ := root.Read(name)
-		if id == "" {
-			return ""
-		}
-		sum := sha256.Sum256([]byte("hostfit " + strings.ToLower(id)))
-		return hex.EncodeToString(sum[:12])
-	}
-	m := machine{ID: hashed("etc/machine-id"), UUID: hashed("sys/class/dmi/id/product_uuid")}
-	if root.Live() {
-		m.Boot = bootID(root)
-	}
-	return m
-}
-
-// is compares what both sides know, because a container or an ordinary user may not see every ID. The same running
-// kernel is the same machine whatever happened to its IDs.
-func (m machine) is(other machine) bool {
-	agree := func(a, b string) bool { return a == "" || b == "" || a == b }
-	return m.Boot != "" && m.Boot == other.Boot || agree(m.ID, other.ID) && agree(m.UUID, other.UUID)
 }

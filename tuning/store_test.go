@@ -41,8 +41,10 @@ func TestStateFolderRemovedUnderARunningEngine(t *testing.T) {
 	b := newBench(t)
 	b.step(b.profile("p", `sysctl: {vm.swappiness: 1}`))
 	must(t, os.RemoveAll(b.store.Dir()))
-	b.step(b.profile("p", `sysctl: {vm.swappiness: 2}`)).says("journal cannot be written")
-	b.expectWrites()
+	b.step(b.profile("p", `sysctl: {vm.swappiness: 2}`)).is(Verified)
+	b.restart()
+	b.revert()
+	b.expect("vm.swappiness", "60")
 }
 
 func TestCloneHasNoState(t *testing.T) {
@@ -104,4 +106,14 @@ func TestClearRemovesOnlyState(t *testing.T) {
 		t.Fatalf("%q, %v", got, err)
 	}
 	b.expect(foreign, "{}")
+
+	must(t, os.Remove(b.path(foreign)))
+	must(t, b.store.Clear())
+	if _, err := os.Stat(b.store.Dir()); err == nil {
+		t.Fatal("the empty folder is still there")
+	}
+	must(t, b.store.Save("note", 1, "again"))
+	if _, err := OpenStore(b.host.Root, ""); !errors.Is(err, ErrLocked) {
+		t.Fatalf("after Clear and Save a second store gave %v", err)
+	}
 }

@@ -74,11 +74,25 @@ func (t target) String() string {
 	case t.Door == fileDoor && t.Item != "":
 		return "/" + t.Name + ":" + t.Item
 	case t.Door == fileDoor:
-		return "/" + t.Name
+		return "/" + shortPath(t.Name)
 	case t.Door == linkDoor:
 		return "nic/" + t.Name + "/" + t.Item
 	case t.isNIC():
 		return "nic/" + t.Name + "/" + string(t.Door) + "/" + t.Item
 	}
 	return string(t.Door) + "/" + t.Name
+}
+
+// shortPath names the queue of a disk or a NIC by the device, and not by its long way through the buses.
+func shortPath(name string) string {
+	if !strings.HasPrefix(name, "sys/devices/") {
+		return name
+	}
+	if disk, rest, found := strings.Cut(name, "/queue/"); found {
+		return "sys/block/" + path.Base(disk) + "/queue/" + rest
+	}
+	if _, rest, found := strings.Cut(name, "/net/"); found {
+		return netDir + rest
+	}
+	return name
 }
