@@ -2,7 +2,7 @@
 // that grows a group from zero has no Node to look at, so it must be told what
 // hostfit will put on one, or it adds none for the pods that ask for it.
 //
-// It may import api, claim and tuning.
+// It may import api, claim, facts and tuning.
 package autoscaler
 
 import (
@@ -15,6 +15,7 @@ import (
 
 	"hostfit.dev/hostfit/agent/api"
 	"hostfit.dev/hostfit/agent/claim"
+	"hostfit.dev/hostfit/agent/facts"
 	"hostfit.dev/hostfit/tuning"
 )
 
@@ -36,8 +37,7 @@ type Template struct {
 }
 
 // NewTemplate joins the labels that a node starts with, what hostfit derives for it, and the plan of its profiles.
-// The hugepages are those that the host has now, in pages by size.
-func NewTemplate(labels map[string]string, derived claim.Output, hugepages map[string]int64, plan *tuning.Plan) Template {
+func NewTemplate(labels map[string]string, derived claim.Output, numa facts.NUMA, plan *tuning.Plan) Template {
 	var t Template
 	t.Node.Labels, t.Node.Taints, t.Node.Resources = map[string]string{}, append([]api.Taint{}, derived.Taints...), map[string]string{}
 	maps.Copy(t.Node.Labels, labels)
@@ -48,7 +48,7 @@ func NewTemplate(labels map[string]string, derived claim.Output, hugepages map[s
 		}
 	}
 	maps.Copy(t.Node.Resources, derived.Resources)
-	maps.Copy(t.Node.Resources, hugepageResources(hugepages, plan))
+	maps.Copy(t.Node.Resources, hugepageResources(numa, plan))
 	t.AWSTags, t.ClusterAPIAnnotations = t.awsTags(), t.clusterAPIAnnotations()
 	return t
 }
@@ -85,7 +85,13 @@ func (t Template) clusterAPIAnnotations() map[string]string {
 }
 
 // hugepageResources gives the pools as they will be when the plan is carried out.
-func hugepageResources(pages map[string]int64, plan *tuning.Plan) map[string]string {
+func hugepageResources(numa facts.NUMA, plan *tuning.Plan) map[string]string {
+	pages := map[string]int64{}
+	for _, node := range numa.Nodes {
+		for name, count := range node.Hugepages {
+			pages[name] += count
+		}
+	}
 	resources := map[string]string{}
 	for name, count := range pages {
 		size, err := resource.ParseQuantity(name)

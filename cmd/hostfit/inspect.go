@@ -103,7 +103,7 @@ func printTemplate(cmd *cobra.Command, flags *localFlags) error {
 		warnings.Item(terminal.Warn.Of("warning:"), fmt.Sprintf("what depends on %s is missing: %s", problem.Probe, problem.Error))
 	}
 	merged := t.merge(t.decision)
-	return terminal.Encode(cmd.OutOrStdout(), terminal.YAML, autoscaler.NewTemplate(t.labels, merged.Owned(), t.scan.Facts.Memory.Hugepages, plan))
+	return terminal.Encode(cmd.OutOrStdout(), terminal.YAML, autoscaler.NewTemplate(t.labels, merged.Owned(), t.scan.Facts.NUMA, plan))
 }
 
 // merge lays a decision over a Node that has only the labels from the flags.

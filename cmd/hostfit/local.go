@@ -3,6 +3,8 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -121,6 +123,9 @@ func (f *localFlags) openTuner(cmd *cobra.Command, stateDir string, open func(*h
 func (l *local) tuner(cmd *cobra.Command, stateDir string, open func(*hostpaths.Root, string) (*tuning.Store, error)) (t *tuner, err error) {
 	t = &tuner{local: l}
 	if t.store, err = open(l.root, stateDir); err != nil {
+		if errors.Is(err, fs.ErrPermission) && os.Geteuid() != 0 {
+			err = fmt.Errorf("%w; tuning a host takes the root user, so try sudo", err)
+		}
 		return nil, errors.Join(err, l.root.Close())
 	}
 	if t.Direct, err = rollout.NewDirect(t.store); err != nil {

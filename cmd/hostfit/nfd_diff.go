@@ -18,7 +18,7 @@ func nfdDiffCommand() *cobra.Command {
 	var format terminal.Format
 	cmd := &cobra.Command{
 		Use:   "nfd-diff [NODE...]",
-		Short: "Show how hostfit's labels would differ from those that NFD has set",
+		Short: "Show how hostfit's labels would differ from NFD's",
 		Long: `Show, per node, how hostfit's labels, annotations, taints and extended resources
 differ from those that Node Feature Discovery has set. Nodes with the same
 differences are shown together.

@@ -21,6 +21,9 @@ func complain(out io.Writer, err error) {
 // explainMisuse makes every mistake on the command line end in what to do next.
 func explainMisuse(root *cobra.Command) {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		if cmd == root && cmd.Flags().NArg() > 0 {
+			return root.Args(root, cmd.Flags().Args()) // The flag is unknown because the command is.
+		}
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	root.SetUsageFunc(printUsage)
@@ -71,7 +74,9 @@ func printUsage(cmd *cobra.Command) error {
 	} else {
 		fmt.Fprintf(&usage, "Usage:\n  %s\n", cmd.UseLine())
 	}
-	fmt.Fprintf(&usage, "\nExamples:\n%s\n", cmd.Example)
+	if cmd.HasExample() {
+		fmt.Fprintf(&usage, "\nExamples:\n%s\n", cmd.Example)
+	}
 	for _, group := range cmd.Groups() {
 		fmt.Fprintf(&usage, "\n%s\n", group.Title)
 		for _, command := range cmd.Commands() {

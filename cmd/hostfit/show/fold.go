@@ -56,12 +56,7 @@ func commonKey(digits *regexp.Regexp, group []tuning.Knob) string {
 	}
 	count := fmt.Sprintf(" (×%d)", len(group))
 	if len(varying) == 1 {
-		var ids []int
-		for _, knob := range group {
-			id, _ := strconv.Atoi(digits.FindAllString(knob.Key, -1)[varying[0]])
-			ids = append(ids, id)
-		}
-		if list := cpuset.New(ids...).String(); len(list) <= 24 {
+		if list := listOf(digits, group, varying[0]); list != "" {
 			numbers[varying[0]], count = "{"+list+"}", ""
 		}
 	}
@@ -73,6 +68,24 @@ func commonKey(digits *regexp.Regexp, group []tuning.Knob) string {
 		}
 	}
 	return key.String() + count
+}
+
+// listOf gives the nth number of each key as a list, unless that would be long or lose a leading zero.
+func listOf(digits *regexp.Regexp, group []tuning.Knob, n int) string {
+	const longest = 24
+	var ids []int
+	for _, knob := range group {
+		text := digits.FindAllString(knob.Key, -1)[n]
+		id, _ := strconv.Atoi(text)
+		if strconv.Itoa(id) != text {
+			return ""
+		}
+		ids = append(ids, id)
+	}
+	if list := cpuset.New(ids...).String(); len(list) <= longest {
+		return list
+	}
+	return ""
 }
 
 // byUrgency puts trouble first, then changes, then what needs no thought.

@@ -1,0 +1,98 @@
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"hostfit.dev/hostfit/hostpaths/madeup"
+)
+
+var update = flag.Bool("update", false, "rewrite the expected output in testdata/script")
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"hostfit": guardedMain, "kubectl-hostfit": guardedMain})
+}
+
+// guardedMain keeps a slip in a script from tuning the machine that runs the tests.
+func guardedMain() {
+	if len(os.Args) > 1 && slices.Contains([]string{"apply", "revert", "agent"}, os.Args[1]) && !slices.Contains(os.Args, "--root") {
+		fmt.Fprintln(os.Stderr, "a script must give --root to", os.Args[1])
+		os.Exit(3)
+	}
+	main()
+}
+
+// TestScripts runs the program as a user does, on made-up hosts.
+func TestScripts(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir:                 "testdata/script",
+		RequireExplicitExec: true,
+		UpdateScripts:       *update,
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"madeup": writeHost,
+			"exits":  exits,
+			"put":    put,
+		},
+	})
+}
+
+// writeHost is `madeup small|two-socket|gpu DIR`.
+func writeHost(ts *testscript.TestScript, _ bool, args []string) {
+	hosts := map[string]func() madeup.Host{"small": madeup.Small, "two-socket": madeup.TwoSocket, "gpu": madeup.GPU}
+	ts.Check(hosts[args[0]]().Write(ts.MkAbs(args[1])))
+}
+
+// exits is `exits CODE COMMAND...`, since `! exec` cannot tell 1 from 2.
+func exits(ts *testscript.TestScript, _ bool, args []string) {
+	code := 0
+	err := ts.Exec(args[1], args[2:]...)
+	if exit, exited := errors.AsType[*exec.ExitError](err); exited {
+		code, err = exit.ExitCode(), nil
+	}
+	ts.Check(err)
+	if strconv.Itoa(code) != args[0] {
+		ts.Fatalf("the exit code is %d, want %s", code, args[0])
+	}
+}
+
+// put is `put FILE TEXT`, with Go's escapes in the text.
+func put(ts *testscript.TestScript, _ bool, args []string) {
+	text, err := strconv.Unquote(`"` + args[1] + `\n"`)
+	ts.Check(err)
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(text), 0o644))
+}
+
+func TestEveryCommandHasShortHelpAndExamplesThatParse(t *testing.T) {
+	root := rootCommand()
+	for _, command := range append(root.Commands(), root) {
+		if len(command.Short) == 0 || len(command.Short) > 64 {
+			t.Errorf("the summary of %s has %d characters, and must fit one line of --help", command.Name(), len(command.Short))
+		}
+		if !strings.Contains(command.Example, command.CommandPath()) {
+			t.Errorf("%s has no example", command.Name())
+		}
+		for line := range strings.Lines(command.Example) {
+			_, call, found := strings.Cut(line, "hostfit ")
+			if !found || strings.Contains(line, "#") || strings.Contains(line, "kubectl exec") {
+				continue
+			}
+			call = call[:strings.IndexAny(call+"\n", "|&\n")]
+			named, args, err := rootCommand().Find(strings.Fields(call))
+			if err == nil {
+				err = named.ParseFlags(args)
+			}
+			if err != nil {
+				t.Errorf("the example %q: %v", line, err)
+			}
+		}
+	}
+}
