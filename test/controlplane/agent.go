@@ -83,9 +83,10 @@ func (p *Plane) StartAgent(ctx context.Context, node, root string, flags ...stri
 	if err != nil {
 		return nil, err
 	}
-	address := fmt.Sprint("127.0.0.1:", FreePort())
+	port := FreePort()
+	address := fmt.Sprint("127.0.0.1:", port)
 	args := []string{"agent", "--root", root, "--node-name", node, "--namespace", Namespace, "--kubeconfig", kubeconfig, "--listen", address}
-	process, err := Spawn(exec.Command(binary, append(args, flags...)...), p.path("agent-"+node+".log"))
+	process, err := Spawn(exec.Command(binary, append(args, flags...)...), p.path(fmt.Sprintf("agent-%s-%d.log", node, port)))
 	if err != nil {
 		return nil, err
 	}

@@ -100,7 +100,16 @@ func (o Objects[T]) Patch(ctx context.Context, name, patch string, subresource .
 
 // Delete deletes the named object with no grace period, since there may be no kubelet to finish the job.
 func (o Objects[T]) Delete(ctx context.Context, name string) error {
-	return o.Untyped().Delete(ctx, name, metav1.DeleteOptions{GracePeriodSeconds: new(int64(0)), DryRun: o.dryRun})
+	return o.Untyped().Delete(ctx, name, o.deleteOptions())
+}
+
+// DeleteAll deletes every one of the objects.
+func (o Objects[T]) DeleteAll(ctx context.Context) error {
+	return o.Untyped().DeleteCollection(ctx, o.deleteOptions(), metav1.ListOptions{})
+}
+
+func (o Objects[T]) deleteOptions() metav1.DeleteOptions {
+	return metav1.DeleteOptions{GracePeriodSeconds: new(int64(0)), DryRun: o.dryRun}
 }
 
 func (o Objects[T]) untyped(object *T) (*unstructured.Unstructured, error) {

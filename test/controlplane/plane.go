@@ -34,8 +34,8 @@ import (
 type Options struct {
 	// Scheduler runs kube-scheduler.
 	Scheduler bool
-	// Controllers runs kube-controller-manager with just these, such as "taint-eviction-controller" or
-	// "garbage-collector-controller". The node lifecycle controller would taint every Node that has no kubelet.
+	// Controllers runs kube-controller-manager with just these, such as "garbage-collector-controller".
+	// "taint-eviction-controller" works only beside "node-lifecycle-controller", which makes an index for it.
 	Controllers []string
 	// AuditResponses also records response bodies, for Request.Received.
 	AuditResponses bool
@@ -192,7 +192,10 @@ func (p *Plane) startControllers(ctx context.Context) error {
 		wanted[tools.Scheduler] = nil
 	}
 	if len(p.options.Controllers) > 0 {
-		wanted[tools.ControllerManager] = []string{"--controllers=" + strings.Join(p.options.Controllers, ","), "--root-ca-file=" + certFile}
+		wanted[tools.ControllerManager] = []string{
+			"--controllers=" + strings.Join(p.options.Controllers, ","), "--root-ca-file=" + certFile,
+			"--node-monitor-grace-period=1000h", // plain Nodes have no heartbeat
+		}
 	}
 	for program, flags := range wanted {
 		process, err := p.run(ctx, program, append(flags, "--kubeconfig="+p.Kubeconfig,

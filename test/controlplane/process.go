@@ -70,14 +70,19 @@ func (p *Process) Wait() error {
 	return p.err
 }
 
-// Log returns the end of the process's output.
+// Log returns all that is in the process's log file.
 func (p *Process) Log() string {
-	const tail = 8 << 10
 	output, err := os.ReadFile(p.log)
 	if err != nil {
 		return err.Error()
 	}
-	return string(output[max(0, len(output)-tail):])
+	return string(output)
+}
+
+// Tail returns the end of the Log, for a report of failure.
+func (p *Process) Tail() string {
+	log := p.Log()
+	return log[max(0, len(log)-8<<10):]
 }
 
 // Await is Poll for something that the process should bring about. It gives up as soon as the process ends.
@@ -92,7 +97,7 @@ func (p *Process) Await(ctx context.Context, check func() error) error {
 		}
 	}()
 	if err := Poll(ctx, check); err != nil {
-		return fmt.Errorf("waiting for %s: %w\n%s", filepath.Base(p.cmd.Path), err, p.Log())
+		return fmt.Errorf("waiting for %s: %w\n%s", filepath.Base(p.cmd.Path), err, p.Tail())
 	}
 	return nil
 }

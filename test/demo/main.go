@@ -1,0 +1,69 @@
+// Command demo runs real agents on three made-up hosts against a real control plane on loopback, and shows what they
+// do with the example rule and profile. It needs no root and tunes nothing but those hosts' folders.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"hostfit.dev/hostfit/cmd/hostfit/terminal"
+	"hostfit.dev/hostfit/hostpaths/madeup"
+	"hostfit.dev/hostfit/test/controlplane"
+)
+
+var hosts = []struct {
+	name    string
+	machine func() madeup.Host
+	labels  map[string]string
+}{
+	{"db-1", madeup.TwoSocket, map[string]string{"pool": "db"}},
+	{"gpu-1", madeup.GPU, map[string]string{"pool": "ml", "tier-training": "5"}},
+	{"web-1", madeup.Small, map[string]string{"pool": "web"}},
+}
+
+type demo struct {
+	*controlplane.Plane
+	out    *terminal.Printer
+	agents map[string]*controlplane.Agent
+}
+
+func main() {
+	stay := flag.Bool("stay", false, "keep the cluster up until Ctrl-C")
+	flag.Parse()
+	if err := run(*stay); err != nil {
+		fmt.Fprintln(os.Stderr, "demo:", err)
+		os.Exit(1)
+	}
+}
+
+func run(stay bool) (err error) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	d := &demo{out: terminal.New(os.Stdout), agents: map[string]*controlplane.Agent{}}
+	d.out.Printf("Starting etcd, kube-apiserver and kube-scheduler on loopback, and an agent on each of three made-up hosts.\n")
+	if d.Plane, err = controlplane.Start(ctx, controlplane.Options{Scheduler: true}); err != nil {
+		return err
+	}
+	defer func() {
+		for _, agent := range d.agents {
+			agent.Kill()
+		}
+		err = errors.Join(err, d.Stop())
+	}()
+
+	for _, step := range []func(context.Context) error{d.startAgents, d.showHardware, d.showRule, d.showProfile, d.showPods} {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	if stay {
+		return d.stayUp(ctx)
+	}
+	d.out.Printf("\nTo play with this cluster, run: make demo STAY=1\n")
+	return d.out.Err()
+}

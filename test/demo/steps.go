@@ -1,0 +1,218 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"hostfit.dev/hostfit/agent/api"
+	"hostfit.dev/hostfit/cmd/hostfit/terminal"
+	"hostfit.dev/hostfit/test/controlplane"
+	"hostfit.dev/hostfit/test/tools"
+)
+
+//go:embed pods.yaml
+var pods string
+
+// A column is one thing to show of each host.
+type column struct {
+	header string
+	value  func(*corev1.Node) string
+}
+
+func label(prefix, name string) column {
+	return column{name, func(node *corev1.Node) string { return node.Labels[prefix+name] }}
+}
+
+func (d *demo) knob(header, path string) column {
+	return column{header, func(node *corev1.Node) string {
+		content, err := os.ReadFile(filepath.Join(d.root(node.Name), path))
+		if err != nil {
+			return err.Error()
+		}
+		// The kernel lists the choices and brackets the one in force.
+		if _, chosen, found := strings.Cut(string(content), "["); found {
+			chosen, _, _ = strings.Cut(chosen, "]")
+			return chosen
+		}
+		return strings.TrimSpace(string(content))
+	}}
+}
+
+func (d *demo) root(host string) string { return filepath.Join(d.Dir, "hosts", host) }
+
+func (d *demo) startAgents(ctx context.Context) error {
+	if err := d.Install(ctx); err != nil {
+		return err
+	}
+	for _, host := range hosts {
+		machine := host.machine()
+		machine.Name = host.name
+		if err := machine.Write(d.root(host.name)); err != nil {
+			return err
+		}
+		if err := d.AddNode(ctx, host.name, host.labels); err != nil {
+			return err
+		}
+		agent, err := d.StartAgent(ctx, host.name, d.root(host.name), "--resync=5s")
+		if err != nil {
+			return err
+		}
+		d.agents[host.name] = agent
+		if err := agent.AwaitReady(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *demo) showHardware(ctx context.Context) error {
+	d.out.Heading("1. Each agent labels its Node by its hardware (hostfit.dev/...)")
+	var columns []column
+	for _, name := range []string{"numa-nodes", "cpu-sockets", "cpu-cores", "memory-gib", "gpus", "gpu-nic-aligned"} {
+		columns = append(columns, label("hostfit.dev/", name))
+	}
+	for _, host := range hosts {
+		if err := d.awaitLabel(ctx, host.name, "hostfit.dev/numa-nodes"); err != nil {
+			return err
+		}
+	}
+	return d.table(ctx, columns...)
+}
+
+func (d *demo) showRule(ctx context.Context) error {
+	d.out.Heading("2. A rule turns facts and labels into new labels and a taint")
+	if err := d.applyExample(ctx, "fast-lane.yaml", "gpu-1", "hostfit.dev/fast-lane"); err != nil {
+		return err
+	}
+	taints := column{"taints", func(node *corev1.Node) string {
+		var all []string
+		for _, taint := range node.Spec.Taints {
+			all = append(all, taint.ToString())
+		}
+		return strings.Join(all, ",")
+	}}
+	return d.table(ctx, label("", "tier-training"), label("hostfit.dev/", "gpus-per-socket"), taints)
+}
+
+func (d *demo) showProfile(ctx context.Context) error {
+	d.out.Heading("3. A profile tunes one pool, and earns its label once the values read back")
+	if err := d.applyExample(ctx, "database.yaml", "db-1", api.ProfileLabelPrefix+"database"); err != nil {
+		return err
+	}
+	return d.table(ctx, label("", "pool"),
+		d.knob("swappiness", "proc/sys/vm/swappiness"), d.knob("max_map_count", "proc/sys/vm/max_map_count"),
+		d.knob("thp", "sys/kernel/mm/transparent_hugepage/enabled"), label("", api.ProfileLabelPrefix+"database"))
+}
+
+func (d *demo) showPods(ctx context.Context) error {
+	d.out.Heading("4. The scheduler places pods by what the agents published")
+	if err := d.Apply(ctx, pods); err != nil {
+		return err
+	}
+	created, err := d.Pods("default").List(ctx)
+	if err != nil {
+		return err
+	}
+	table := d.out.Table("POD", "ASKS FOR", "NODE")
+	for _, pod := range created {
+		node, _, err := d.Placement(ctx, pod.Namespace, pod.Name)
+		if err != nil {
+			return err
+		}
+		landed := terminal.Good.Of(node)
+		if node == "" {
+			landed = terminal.Warn.Of("none: it stays Pending")
+		}
+		table.Row(pod.Name, pod.Annotations["asks-for"], landed)
+	}
+	table.Flush()
+	return nil
+}
+
+func (d *demo) stayUp(ctx context.Context) error {
+	kubectl, err := tools.Path(ctx, tools.Kubectl)
+	if err != nil {
+		return err
+	}
+	bin, err := tools.InCheckout(ctx, "bin")
+	if err != nil {
+		return err
+	}
+	d.out.Heading("The cluster stays up until Ctrl-C. In another terminal:")
+	for _, line := range []string{
+		"export KUBECONFIG=" + d.Kubeconfig,
+		"export PATH=" + bin + ":" + filepath.Dir(kubectl) + ":$PATH",
+		"kubectl get nodereports",
+		"hostfit status",
+		"hostfit why pod/intruder",
+		"echo 60 >" + filepath.Join(d.root("db-1"), "proc/sys/vm/swappiness") + "   # repaired within 5 s",
+		"kubectl delete tuningprofile database   # restores db-1",
+	} {
+		d.out.Printf("  %s\n", line)
+	}
+	d.out.Printf("\nEach agent has a page:\n")
+	for _, host := range hosts {
+		d.out.Printf("  %-6s http://%s/\n", host.name, d.agents[host.name].Address)
+	}
+	<-ctx.Done()
+	return d.out.Err()
+}
+
+// applyExample shows and applies a file of deploy/examples, and waits for the label that it should give a node.
+func (d *demo) applyExample(ctx context.Context, file, node, label string) error {
+	path, err := tools.InCheckout(ctx, "deploy/examples/"+file)
+	if err != nil {
+		return err
+	}
+	example, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	d.out.Printf("$ kubectl apply -f deploy/examples/%s\n", file)
+	lines := strings.Split(string(example), "\n")
+	for _, line := range lines[slices.Index(lines, "spec:")+1:] {
+		d.out.Line(terminal.Faint.Of(line))
+	}
+	if err := d.Apply(ctx, string(example)); err != nil {
+		return err
+	}
+	return d.awaitLabel(ctx, node, label)
+}
+
+func (d *demo) awaitLabel(ctx context.Context, name, label string) error {
+	return d.agents[name].Await(ctx, func() error {
+		node, err := d.Nodes().Get(ctx, name)
+		if err != nil {
+			return err
+		}
+		return controlplane.Want(node.Labels[label] != "", "%s did not get the label %s", name, label)
+	})
+}
+
+func (d *demo) table(ctx context.Context, columns ...column) error {
+	nodes, err := d.Nodes().List(ctx)
+	if err != nil {
+		return err
+	}
+	headers := []string{"NODE"}
+	for _, c := range columns {
+		headers = append(headers, strings.ToUpper(c.header))
+	}
+	table := d.out.Table(headers...)
+	for _, node := range nodes {
+		row := []any{node.Name}
+		for _, c := range columns {
+			row = append(row, cmp.Or(c.value(&node), "-"))
+		}
+		table.Row(row...)
+	}
+	table.Flush()
+	return nil
+}
