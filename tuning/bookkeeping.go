@@ -125,7 +125,7 @@ func (p *pass) updated(r record, k *knob) record {
 		}
 	case k.tried:
 		r.Asked = nil
-		if k.state == Unsupported && k.want.optional || k.isPool() || k.resetsLink() {
+		if k.state == Unsupported && k.want.optional && k.now.err == nil || k.isPool() || k.resetsLink() {
 			r.Rejection = rejection{Value: k.value, State: k.state, Detail: k.detail, At: p.now}
 		}
 	}

@@ -112,6 +112,8 @@ func (k *knob) conclude() {
 		k.state = Verified
 	case k.want == nil && err != nil && stateOf(err) == Unsupported:
 		k.state, k.detail = Left, err.Error()
+	case k.want != nil && k.want.matched && (errors.Is(err, syscall.ENOENT) || errors.Is(err, syscall.ENODEV)):
+		k.state, k.detail, k.want.optional = Unsupported, "went away with its device", true
 	case k.want != nil && k.want.optional && k.base() == "scheduler" && errors.Is(err, syscall.EINVAL):
 		k.state, k.detail = Unsupported, "this kernel has no scheduler "+k.value
 	case err != nil:

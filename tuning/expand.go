@@ -24,6 +24,7 @@ type want struct {
 	field    string
 	key      string // As written, for an entry of a map.
 	optional bool
+	matched  bool // Found by a glob.
 	// held marks a knob that stays as it is, because the value or the profile cannot be relied on.
 	held bool
 	// lack says why the host has no such knob, or cannot take the value.
@@ -165,7 +166,7 @@ func (x *expansion) set(field, name string, value Value) {
 	}
 }
 
-// addGlob wants each match of a pattern. Matches come and go with devices, so only the pattern as a whole is required.
+// addGlob wants each match of a pattern. A pattern that matches nothing is a missing key.
 func (x *expansion) addGlob(pattern string, w want, excluded func(name string) bool) {
 	if x.profile.refusal != nil {
 		return
@@ -176,7 +177,7 @@ func (x *expansion) addGlob(pattern string, w want, excluded func(name string) b
 		w.target, w.lack = file(pattern), fs.ErrNotExist
 		x.add(w)
 	}
-	w.optional = true
+	w.matched = true
 	for _, name := range names {
 		if excluded == nil || !excluded(name) {
 			x.addFile(name, w)

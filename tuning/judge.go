@@ -34,15 +34,29 @@ func (p *pass) judge(w *want) {
 	}
 	if w.lack != nil {
 		w.lack = p.explain(w.target, w.lack)
-		if w.blocks() && p.mode != enforcing {
-			w.profile.refuse(&FieldError{w.field, fmt.Errorf("%s: %w", w.target, w.lack)})
+	}
+}
+
+// judgeAll refuses a profile for what the host lacks, unless it is in force already. A glob needs only one match that
+// can take the value, since it is meant for a mixed set of devices.
+func (p *pass) judgeAll(c *candidate) {
+	usable := map[string]bool{}
+	for _, w := range slices.Backward(c.wants) {
+		p.judge(w)
+		usable[w.field] = usable[w.field] || w.lack == nil
+	}
+	for _, w := range slices.Backward(c.wants) {
+		if w.lack == nil || w.held {
+			continue
+		}
+		w.optional = w.optional || w.matched && usable[w.field]
+		if !w.excuses(stateOf(w.lack)) && p.mode != enforcing {
+			c.refuse(&FieldError{w.field, fmt.Errorf("%s: %w", w.target, w.lack)})
 		}
 	}
 }
 
-// blocks reports whether what the host lacks counts against the profile. Being optional excuses absence, nothing else.
-func (w *want) blocks() bool { return w.lack != nil && !w.excuses(stateOf(w.lack)) }
-
+// excuses reports whether a state does not count against the profile. Being optional excuses absence, nothing else.
 func (w *want) excuses(state State) bool {
 	return w.optional && (state == Unsupported || state == Pending)
 }

@@ -98,7 +98,11 @@ func (x *expansion) steering(nic NIC, field string, device Device) {
 	}
 	if nic.IRQAffinity != "" {
 		if cpus := x.cpusFor(nic.IRQAffinity, field+".irqAffinity", device.NUMANode); !cpus.IsEmpty() {
-			x.steer(x.interruptsOf(device.Name), cpus, field+".irqAffinity")
+			names := x.interruptsOf(device.Name)
+			if x.steer(names, cpus, field+".irqAffinity"); len(names) == 0 { // As for a link that is down.
+				x.add(want{target: file(netDir + device.Name + "/device/msi_irqs"), field: field + ".irqAffinity", optional: true,
+					asked: Value(cpus.String()), lack: unsupported("the NIC has no interrupts in use")})
+			}
 		}
 	}
 }

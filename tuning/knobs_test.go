@@ -246,6 +246,13 @@ func TestKnobThatVanishesUnderAGlob(t *testing.T) {
 	b.step(b.profile("p", `sysctl: {"net.ipv4.conf.*.arp_ignore": 1}`)).is(Verified)
 }
 
+func TestGlobNeedsOneMatchThatTakesTheValue(t *testing.T) {
+	b := newBench(t)
+	b.put("/sys/block/a/queue/scheduler", "[none]", "/sys/block/b/queue/scheduler", "[none] kyber")
+	b.cycle(`sysfs: {/sys/block/*/queue/scheduler: kyber}`, "/sys/block/b/queue/scheduler", "kyber").has("/sys/block/a/queue/scheduler", Unsupported)
+	b.step(b.profile("p", `sysfs: {/sys/block/*/queue/scheduler: kiber}`)).is(Refused).says("offers only")
+}
+
 func TestKernelArgumentsAndModules(t *testing.T) {
 	b := newBench(t)
 	b.put("/proc/cmdline", `ro nvme-core.multipath=N isolcpus=domain,2-4 x="a b" -- skew_tick=1`, "kernel.osrelease", "6.1",

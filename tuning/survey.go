@@ -29,9 +29,7 @@ func (p *pass) survey(set []Profile) {
 		x := expansion{kernel: p.kernel, host: p.host, profile: c}
 		x.expand()
 		c.flatten(x.wants)
-		for _, w := range slices.Backward(c.wants) {
-			p.judge(w)
-		}
+		p.judgeAll(c)
 	}
 	earlier := p.knobs
 	winners, losers := p.mergeSet()
