@@ -12,7 +12,7 @@ const redacted = "redacted"
 
 var (
 	privateFile = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`serial(_?number|-number)?$|uuid|guid|asset_tag|wwid|machine-id|boot_id|` +
+		return regexp.MustCompile(`serial(_?number|-number)?$|uuid|guid|asset_tag|wwid|machine-id|` +
 			`^(address|broadcast|ifalias|eui|subsysnqn|hostnqn|gids|vpd.*|hostname|domainname|hostid|.*_secret|.*_key|.*_seed)$`)
 	})
 	bootWord         = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:[^\s"]|"[^"]*"?)+`) })

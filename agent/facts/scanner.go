@@ -15,7 +15,10 @@ import (
 // ProbeDeadline is how long one probe may take before it counts as failed.
 const ProbeDeadline = 3 * time.Second
 
-const maxErrorBytes = 300
+const (
+	maxErrorBytes = 300
+	longestTrust  = 10 * time.Minute
+)
 
 var errLate = errors.New("no answer in time")
 
@@ -34,7 +37,7 @@ type Scanner struct {
 // run is a probe and what became of it last time.
 type run struct {
 	probe
-	// good is set while the findings hold what the probe read at the uevent numbered uevent.
+	// good is set while the findings hold what the probe read as of that uevent.
 	good   bool
 	uevent string
 	// hung is open while an attempt that missed its deadline is still going.
@@ -87,13 +90,14 @@ func (s *Scanner) scan(ctx context.Context, wanted func(path string) bool, ueven
 	return scan
 }
 
-// lastUevent is the number of the kernel's latest uevent, or "" if that is not known.
+// lastUevent names the kernel's latest uevent, or is "" if that is not known. It also changes now and then by itself,
+// for the odd change that raises none, such as a NUMA node written by hand.
 func (s *Scanner) lastUevent() string {
 	if !s.root.Live() {
 		return ""
 	}
 	number, _ := s.root.Read("sys/kernel/uevent_seqnum")
-	return number
+	return ifSo(number != "", fmt.Sprint(number, "/", time.Now().Truncate(longestTrust).Unix()))
 }
 
 // holds reports whether a probe would find what it found before. Only a real kernel gives such promises.

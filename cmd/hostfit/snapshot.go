@@ -10,6 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"hostfit.dev/hostfit/agent/facts"
+	"hostfit.dev/hostfit/agent/nfd/feature"
 	"hostfit.dev/hostfit/cmd/hostfit/terminal"
 	"hostfit.dev/hostfit/hostpaths"
 	"hostfit.dev/hostfit/tuning"
@@ -78,6 +79,7 @@ func (l *local) record(cmd *cobra.Command) (*hostpaths.Recording, facts.Scan, er
 	recording := l.root.Record()
 	l.root = recording.Root
 	scan := facts.NewScanner(l.root).Scan(cmd.Context(), facts.Everything)
+	feature.Survey(l.root, &scan)
 	var nics []string
 	for _, nic := range scan.Facts.NICs {
 		nics = append(nics, nic.Name)
