@@ -23,7 +23,7 @@ func summary(host *facts.Facts) []Row {
 		{Kind: "CPU", Detail: cpu.Model},
 		{Kind: when(cpu.Model == "", "CPU"), Detail: join(", ",
 			some(cpu.Sockets, "socket"), some(cpu.Cores, "core"), some(cpu.Threads, "thread"),
-			when(cpu.Online != "" && !offline.IsEmpty(), Count(offline.Size(), "CPU")+" offline"))},
+			when(cpu.Online != "" && !offline.IsEmpty(), count(offline.Size(), "CPU")+" offline"))},
 		{Kind: "Memory", Detail: join(", ",
 			when(host.Memory.TotalBytes > 0, size(host.Memory.TotalBytes)),
 			some(len(host.NUMA.Nodes), "NUMA node")+when(host.NUMA.WithCPUs < len(host.NUMA.Nodes), fmt.Sprintf(" (%d with CPUs)", host.NUMA.WithCPUs)),

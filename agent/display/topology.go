@@ -122,7 +122,7 @@ func (p processors) cell(node facts.NUMANode) Cell {
 		cores++
 	}
 	if cores > 0 {
-		cell.CPUs = Count(cores, "core") + ", " + cell.CPUs
+		cell.CPUs = count(cores, "core") + ", " + cell.CPUs
 	}
 	return cell
 }

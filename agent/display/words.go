@@ -10,13 +10,13 @@ import (
 	"k8s.io/utils/cpuset"
 )
 
-// Count gives a number with its noun, as in "1 node" and "3 nodes".
-func Count(n int, noun string) string {
+// count gives a number with its noun, as in "1 node" and "3 nodes".
+func count(n int, noun string) string {
 	return strconv.Itoa(n) + " " + noun + when(n != 1, "s")
 }
 
-// some is like Count, but says nothing of none.
-func some(n int, noun string) string { return when(n > 0, Count(n, noun)) }
+// some is like count, but says nothing of none.
+func some(n int, noun string) string { return when(n > 0, count(n, noun)) }
 
 func when(condition bool, text string) string {
 	if condition {

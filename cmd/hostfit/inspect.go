@@ -62,7 +62,7 @@ It needs no cluster and no root user, and writes nothing.`,
 		},
 	}
 	flags.register(cmd)
-	cmd.Flags().StringVarP(&output, "output", "o", "", "the `format`: json, yaml, or template for an autoscaler")
+	cmd.Flags().StringVarP(&output, "output", "o", "", "print in this `format`: json, yaml, or template for an autoscaler")
 	_ = cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions([]string{"json", "yaml", "template"}, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }

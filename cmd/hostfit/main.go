@@ -93,6 +93,7 @@ from it, tunes the host, and proves the tuning by reading it back.`,
 		completionCommand(),
 		versionCommand(),
 	)
+	root.SetHelpFunc(printHelp)
 	explainMisuse(root)
 	return root
 }

@@ -17,8 +17,9 @@ func revertCommand() *cobra.Command {
 		Short: "Restore every value that hostfit has changed on this host",
 		Long: `Put back the original of every knob in the journal, and forget the last good
 profiles. A value that someone else has changed since is left as it is.`,
-		Example: "  sudo hostfit revert",
-		Args:    cobra.NoArgs,
+		Example: `  # Undo every apply, and all that an agent has tuned
+  sudo hostfit revert`,
+		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			t, err := flags.openTuner(cmd, stateDir, tuning.OpenStore)
 			if err != nil {

@@ -71,6 +71,18 @@ func put(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(text), 0o644))
 }
 
+func TestTheManualListsEveryCommand(t *testing.T) {
+	manual, err := os.ReadFile("../../docs/commands.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, command := range rootCommand().Commands() {
+		if !strings.Contains(string(manual), "\n| `"+command.Name()) {
+			t.Errorf("the table of commands lacks %s", command.Name())
+		}
+	}
+}
+
 func TestEveryCommandHasShortHelpAndExamplesThatParse(t *testing.T) {
 	root := rootCommand()
 	for _, command := range append(root.Commands(), root) {

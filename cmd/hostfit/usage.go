@@ -26,7 +26,6 @@ func explainMisuse(root *cobra.Command) {
 		}
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	root.SetUsageFunc(printUsage)
 
 	// Left to itself, cobra words an unknown command over four lines.
 	root.SuggestionsMinimumDistance = 2
@@ -64,32 +63,4 @@ func explainArguments(command *cobra.Command) {
 		}
 		return nil
 	}
-}
-
-// printUsage is the part of --help below the description. Unlike cobra's, it fits a terminal.
-func printUsage(cmd *cobra.Command) error {
-	var usage strings.Builder
-	if cmd.HasAvailableSubCommands() {
-		fmt.Fprintf(&usage, "Usage:\n  %s COMMAND [flags]\n", cmd.CommandPath())
-	} else {
-		fmt.Fprintf(&usage, "Usage:\n  %s\n", cmd.UseLine())
-	}
-	if cmd.HasExample() {
-		fmt.Fprintf(&usage, "\nExamples:\n%s\n", cmd.Example)
-	}
-	for _, group := range cmd.Groups() {
-		fmt.Fprintf(&usage, "\n%s\n", group.Title)
-		for _, command := range cmd.Commands() {
-			if command.GroupID == group.ID {
-				fmt.Fprintf(&usage, "  %-*s  %s\n", command.NamePadding(), command.Name(), command.Short)
-			}
-		}
-	}
-	if cmd.HasAvailableSubCommands() {
-		fmt.Fprintf(&usage, "\n`%s COMMAND --help` has a command's flags and examples.\n", cmd.CommandPath())
-	} else {
-		fmt.Fprintf(&usage, "\nFlags:\n%s", cmd.Flags().FlagUsagesWrapped(max(terminal.New(cmd.OutOrStdout()).Columns(), 80)))
-	}
-	_, err := io.WriteString(cmd.OutOrStderr(), usage.String())
-	return err
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"hostfit.dev/hostfit/agent/display"
 	"hostfit.dev/hostfit/cmd/hostfit/terminal"
 	"hostfit.dev/hostfit/tuning"
 )
@@ -30,7 +29,7 @@ func summarise(run Run, plan *tuning.Plan) string {
 	}
 	switch {
 	case len(parts) > 0:
-		return display.Count(len(plan.Knobs), "knob") + ": " + strings.Join(parts, ", ") + "."
+		return terminal.Count(len(plan.Knobs), "knob") + ": " + strings.Join(parts, ", ") + "."
 	case run == Reverted:
 		return "Nothing to restore."
 	case run == Applied:

@@ -3,6 +3,7 @@ package terminal
 import (
 	"encoding/json"
 	"errors"
+	"flag"
 	"strings"
 	"testing"
 	"unicode"
@@ -12,6 +13,11 @@ import (
 )
 
 const hostile = "a\x1b[2J\u009b1m\r\nb\u202e\x7f"
+
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1") // Only a default: the command line is parsed later.
+	m.Run()
+}
 
 func TestClean(t *testing.T) {
 	for text, want := range map[string]string{
@@ -60,6 +66,22 @@ func TestPrinter(t *testing.T) {
 		"       second\\r\n"
 	if out.String() != want {
 		t.Errorf("got  %q\nwant %q", out.String(), want)
+	}
+}
+
+func TestALongFirstCellGetsALineOfItsOwn(t *testing.T) {
+	var out strings.Builder
+	table := (&Printer{out: &out, columns: 30}).Table("KNOB", "VALUE")
+	table.Row("/sys/kernel/mm/ksm/merge_across_nodes", 1)
+	table.Row("vm.swappiness", 60)
+	table.Flush()
+
+	want := "KNOB            VALUE\n" +
+		"/sys/kernel/mm/ksm/merge_across_nodes\n" +
+		"                1\n" +
+		"vm.swappiness   60\n"
+	if out.String() != want {
+		t.Errorf("got\n%swant\n%s", out.String(), want)
 	}
 }
 
