@@ -84,7 +84,6 @@ func printable(text string) string {
 
 // verify compiles the profiles as an agent will, so that a limit is met here and not on the nodes.
 func (r Result) verify() error {
-	const maxParts = 128
 	var objects []*api.Object
 	for _, p := range r.Profiles {
 		spec, err := json.Marshal(p.Spec)
@@ -97,9 +96,6 @@ func (r Result) verify() error {
 	}
 	var problems []error
 	for i, compiled := range selection.Compile(objects, &selection.Values{}) {
-		if len(compiled.Spec.Parts) > maxParts {
-			compiled.Err = fmt.Errorf("it needs %d parts, and the limit is %d", len(compiled.Spec.Parts), maxParts)
-		}
 		if compiled.Err != nil {
 			problems = append(problems, r.Profiles[i].Source.Errorf("the profile %s would not be valid: %w", compiled.Name, compiled.Err))
 		}

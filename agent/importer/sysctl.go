@@ -70,7 +70,7 @@ func (im *importer) importSysctl(source sysctlSource) error {
 		entries, err = sysctld.Parse(source.file, source.data)
 	}
 	if err == nil {
-		d.Knobs, err = im.sysctlKnobs(sysctld.Effective(entries))
+		err = addEntries(&d, sysctld.Effective(entries))
 	}
 	if err != nil {
 		return err
@@ -78,12 +78,11 @@ func (im *importer) importSysctl(source sysctlSource) error {
 	return im.add(Profile{Name: source.name, Source: draft.Place{File: source.file}}, d)
 }
 
-// sysctlKnobs puts the globs first, because a key that is named anywhere is matched by none of them.
-func (im *importer) sysctlKnobs(entries []sysctld.Entry) ([]draft.Knob, error) {
-	var globs, named []draft.Knob
-	var excluded []string
+// addEntries puts the globs first, because a key that is named anywhere is matched by none of them.
+func addEntries(d *draft.Draft, entries []sysctld.Entry) error {
+	var named []draft.Knob
 	misread := regexp.MustCompile(`^(".*"|'.*'|[<>]=.*)$`)
-	for _, entry := range entries[:min(len(entries), draft.MaxKnobs+1)] {
+	for i, entry := range entries {
 		key := entry.Key
 		if entry.Optional {
 			key = "-" + key
@@ -93,29 +92,18 @@ func (im *importer) sysctlKnobs(entries []sysctld.Entry) ([]draft.Knob, error) {
 			Settings: tuning.Settings{Sysctl: map[string]tuning.Value{key: draft.Literal(strings.ReplaceAll(entry.Value, "\t", " "))}},
 		}
 		switch {
-		case len(globs)+len(named)+len(excluded) == draft.MaxKnobs:
-			return nil, knob.Errorf("a profile may set at most %d knobs", draft.MaxKnobs)
+		case i == draft.MaxKnobs:
+			return knob.Errorf("%w", draft.ErrTooManyKnobs)
 		case misread.MatchString(entry.Value):
-			return nil, knob.Errorf("sysctl.d has no quotes and no bounds, so the kernel gets %.60s just as it stands: write the bare value", entry.Value)
-		case entry.Exclude && sysctld.IsGlob(entry.Key): // It cancels the same glob above it, and no more.
+			return knob.Errorf("sysctl.d has no quotes and no bounds, so the kernel gets %.60s just as it stands: write the bare value", entry.Value)
 		case entry.Exclude:
-			excluded = append(excluded, entry.Key)
+			d.Excluded = append(d.Excluded, entry.Key)
 		case sysctld.IsGlob(entry.Key):
-			globs = append(globs, knob)
+			d.Knobs = append(d.Knobs, knob)
 		default:
 			named = append(named, knob)
 		}
 	}
-	for _, knob := range named {
-		if _, err := knob.Check(im.AllowUnsafe); err != nil {
-			excluded = append(excluded, knob.What) // No glob may step in for a key that is left out.
-		}
-	}
-	excluded = slices.DeleteFunc(excluded, func(key string) bool {
-		return !slices.ContainsFunc(globs, func(glob draft.Knob) bool { return sysctld.Match(sysctld.Path(glob.What), sysctld.Path(key)) })
-	})
-	for i := range globs {
-		globs[i].Settings.SysctlExclude = excluded
-	}
-	return append(globs, named...), nil
+	d.Knobs = append(d.Knobs, named...)
+	return nil
 }

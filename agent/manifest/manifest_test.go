@@ -169,7 +169,7 @@ func TestReadTakesFoldersAndStandardInput(t *testing.T) {
 	if got := strings.Join(names, " "); err != nil || got != "first second b piped" {
 		t.Errorf("got %q and %v", got, err)
 	}
-	for input, want := range map[string]string{"": "holds no objects", strings.Repeat(" ", manifest.MaxFileSize+1): "larger than 8 MiB"} {
+	for input, want := range map[string]string{"": "holds no objects", strings.Repeat(" ", manifest.MaxFileSize+1): "larger than 4 MiB"} {
 		if _, err := manifest.Read([]string{"-"}, strings.NewReader(input)); err == nil || err.Error() != "standard input: "+want {
 			t.Errorf("got %v, want %s", err, want)
 		}

@@ -16,7 +16,7 @@ import (
 )
 
 // MaxFileSize is the most that is read from one file or from standard input.
-const MaxFileSize = 8 << 20
+const MaxFileSize = 4 << 20
 
 // Stdin is the path that stands for standard input.
 const Stdin = "-"

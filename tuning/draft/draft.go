@@ -6,15 +6,23 @@ package draft
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"hostfit.dev/hostfit/tuning"
 )
 
-// MaxKnobs is the most that one draft may set.
-const MaxKnobs = 4096
+// The limits on one profile, which are the API's.
+const (
+	MaxKnobs = 4096
+	maxParts = 128
+)
+
+// ErrTooManyKnobs lets a reader stop as soon as it is past MaxKnobs.
+var ErrTooManyKnobs = errors.New("a profile may set at most 4096 knobs")
 
 // Place is a line of a file.
 type Place struct {
@@ -67,6 +75,8 @@ type Knob struct {
 type Draft struct {
 	Knobs  []Knob
 	Losses []Loss
+	// Excluded lists sysctl keys that no glob may set.
+	Excluded []string
 }
 
 // Lose lists something that cannot be carried over.
@@ -78,15 +88,16 @@ func (d *Draft) Lose(origin Origin, reason string) {
 // does a guarded one that allowUnsafe does not name.
 func (d Draft) Build(allowUnsafe []string) (tuning.Spec, []Loss, error) {
 	if len(d.Knobs) > MaxKnobs {
-		return tuning.Spec{}, nil, d.Knobs[MaxKnobs].Errorf("a profile may set at most %d knobs", MaxKnobs)
+		return tuning.Spec{}, nil, d.Knobs[MaxKnobs].Errorf("%w", ErrTooManyKnobs)
 	}
-	d.Losses = slices.Clone(d.Losses)
+	d.Losses, d.Excluded = slices.Clone(d.Losses), slices.Clone(d.Excluded)
 	parts := newLayout()
 	var allowed []string
 	for _, knob := range d.Knobs {
 		guard, err := knob.Check(allowUnsafe)
 		if err != nil {
 			d.Lose(knob.Origin, err.Error())
+			d.Excluded = slices.AppendSeq(d.Excluded, maps.Keys(knob.Settings.Sysctl)) // No glob may step in for it.
 			continue
 		}
 		if guard != "" {
@@ -94,8 +105,11 @@ func (d Draft) Build(allowUnsafe []string) (tuning.Spec, []Loss, error) {
 		}
 		if err := parts.add(knob); err != nil {
 			return tuning.Spec{}, nil, knob.Errorf("%w", err)
+		} else if len(parts.parts) > maxParts {
+			return tuning.Spec{}, nil, knob.Errorf("the conditions and overlapping globs need more than %d parts", maxParts)
 		}
 	}
+	parts.exclude(d.Excluded)
 	spec := parts.spec()
 	spec.AllowUnsafe = slices.Compact(slices.Sorted(slices.Values(allowed)))
 	slices.SortFunc(d.Losses, func(a, b Loss) int {

@@ -166,6 +166,25 @@ func overlay[T any](into *T, from T) error {
 	return json.Unmarshal(encoded, into)
 }
 
+// exclude names each key in the parts that have a glob for it.
+func (l *layout) exclude(keys []string) {
+	for i := range l.parts {
+		part := &l.parts[i]
+		var globs []string
+		for key := range part.Sysctl {
+			if sysctld.IsGlob(key) {
+				globs = append(globs, sysctlPath(key))
+			}
+		}
+		for _, key := range keys {
+			path := sysctlPath(key)
+			if !sysctld.IsGlob(key) && slices.ContainsFunc(globs, func(glob string) bool { return sysctld.Match(glob, path) }) {
+				part.SysctlExclude = append(part.SysctlExclude, strings.TrimPrefix(key, "-"))
+			}
+		}
+	}
+}
+
 // spec lifts the leading parts that have no condition into the spec itself.
 func (l *layout) spec() tuning.Spec {
 	var spec tuning.Spec

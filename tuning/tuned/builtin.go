@@ -29,10 +29,8 @@ func (r *run) editBuiltins(section string, all bool, keys []string) {
 		keys = []string{"*"}
 	}
 	for _, b := range r.builtins {
-		for _, key := range keys {
-			if key != "" {
-				b.dropped[section] = append(b.dropped[section], key)
-			}
+		if len(keys) > 0 {
+			b.dropped[section] = append(b.dropped[section], keys...)
 		}
 	}
 }

@@ -40,9 +40,16 @@ func (l *Library) ImportNamed(names []string, at draft.Place) (Profile, error) {
 type explorer struct {
 	library *Library
 	start   func(*run) error
-	cases   int
-	// expanded counts the bytes of all values so far.
-	expanded int
+	work    int
+}
+
+var errTooMuch = errors.New("too much to work out: the profile is too large, or its functions tell too many kinds of host apart")
+
+func (e *explorer) spend(work int) error {
+	if e.work += work; e.work > maxWork {
+		return errTooMuch
+	}
+	return nil
 }
 
 // answer is a CEL condition with the outcome that one reading assumes.
@@ -67,7 +74,7 @@ func (l *Library) explore(start func(*run) error) (Profile, error) {
 
 // under gives the profile for all hosts that give these first answers.
 func (e *explorer) under(given []answer) (Profile, error) {
-	e.cases++
+	e.work += caseWork
 	r := newRun(e, given)
 	profile, err := r.read()
 	for i := len(r.answers) - 1; i >= len(given) && !fatal(err); i-- {

@@ -84,8 +84,9 @@ func (c cpuList) text(form cpuForm) text {
 }
 
 func cpuFunction(change func(cpuList) cpuList, form cpuForm) func(*expansion, []text) (text, error) {
-	return func(_ *expansion, args []text) (text, error) {
+	return func(e *expansion, args []text) (text, error) {
 		list, err := readCPUs(args...)
+		e.work += cpuWork * list.set.Size()
 		return change(list).text(form), err
 	}
 }

@@ -94,6 +94,7 @@ func (in *instance) claimCPUs(chosen deviceList, taken *claims) error {
 	if chosen.everything() && len(taken.cpus) == 0 {
 		return nil
 	}
+	in.run.work += globWork
 	list := cpuList{cel: onlineList}
 	if len(chosen.include)+len(chosen.computed) > 0 {
 		list = union(cpusNamed(chosen.include), chosen.computed)
@@ -117,7 +118,8 @@ func cpusNamed(globs []string) cpuset.CPUSet {
 			cpus = append(cpus, cpu)
 		}
 	}
-	if pattern, err := globsRegex(slices.DeleteFunc(slices.Clone(globs), func(glob string) bool { return !sysctld.IsGlob(glob) })); err == nil {
+	globs = slices.DeleteFunc(slices.Clone(globs), func(glob string) bool { return !sysctld.IsGlob(glob) })
+	if pattern, err := globsRegex(globs); err == nil && len(globs) > 0 {
 		for cpu := range cpulist.Max + 1 {
 			if pattern.MatchString("cpu" + strconv.Itoa(cpu)) {
 				cpus = append(cpus, cpu)

@@ -63,6 +63,7 @@ func (e *expansion) call(name string, args []text) (text, error) {
 	case len(args) < f.least || len(args) > f.most:
 		return nil, fmt.Errorf("%s does not take %d arguments", name, len(args))
 	}
+	e.work += functionWork
 	value, err := f.call(e, args)
 	if err == nil || errors.As(err, new(*refusal)) {
 		return value, err

@@ -32,6 +32,7 @@ type instance struct {
 func (in *instance) set(settings tuning.Settings, when ...string) {
 	settings.Optional = settings.Sysctl == nil // A sysctl says so itself.
 	knob := draft.Knob{Origin: in.unit.origin(in.option), When: slices.Concat(in.when, when), Settings: settings}
+	in.run.count++
 	in.run.settings[in.option.builtins] = append(in.run.settings[in.option.builtins], knob)
 }
 
@@ -131,6 +132,8 @@ func (in *instance) translateOptions() error {
 		in.option = o
 		if _, err := in.try(o, "", func(value text) error { return p.handlerOf(o.key)(in, value) }); err != nil {
 			return err
+		} else if in.run.count > draft.MaxKnobs {
+			return o.Errorf("%w", draft.ErrTooManyKnobs)
 		}
 	}
 	return nil

@@ -123,15 +123,19 @@ func setBootloader(in *instance, value text) error {
 			return err
 		}
 	}
+	removed := map[tuning.Value]bool{}
 	for _, field := range value.split(" \t") {
-		argument := []tuning.Value{field.value()}
-		if written[0] != '-' {
-			in.set(tuning.Settings{KernelArguments: argument})
-			continue
+		if written[0] == '-' {
+			removed[field.value()] = true
+		} else {
+			in.set(tuning.Settings{KernelArguments: []tuning.Value{field.value()}})
 		}
+	}
+	if len(removed) > 0 {
+		in.run.work += in.run.count
 		for i, knobs := range in.run.settings {
 			in.run.settings[i] = slices.DeleteFunc(knobs, func(knob draft.Knob) bool {
-				return slices.Equal(knob.Settings.KernelArguments, argument) && slices.Equal(knob.When, in.when)
+				return len(knob.Settings.KernelArguments) > 0 && removed[knob.Settings.KernelArguments[0]] && slices.Equal(knob.When, in.when)
 			})
 		}
 	}

@@ -26,11 +26,17 @@ const (
 	maxIncludes = 128
 	// maxNesting is for functions within functions.
 	maxNesting = 32
-	// maxValue is in bytes for one value, and maxExpansion for all of them.
-	maxValue     = 64 << 10
-	maxExpansion = 32 << 20
-	// maxCases is how many kinds of host the profile's functions may tell apart.
-	maxCases = 256
+	// maxValue is in bytes.
+	maxValue    = 64 << 10
+	maxSections = 256
+	// maxWork bounds all readings of a profile together, at about a second. It counts bytes of text, and for the steps
+	// below, the bytes that take about as long.
+	maxWork      = 32 << 20
+	cpuWork      = 16
+	optionWork   = 256
+	functionWork = 4 << 10
+	globWork     = 32 << 10
+	caseWork     = 64 << 10
 )
 
 // Source is the text of a profile.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -30,6 +29,8 @@ type run struct {
 	sequence int
 	// settings are the knobs from sections, by the number of built-in profiles that they override.
 	settings map[int][]draft.Knob
+	// count is how many knobs have been set.
+	count int
 }
 
 func newRun(e *explorer, given []answer) *run {
@@ -50,8 +51,8 @@ func (r *run) read() (Profile, error) {
 
 // load merges a profile after those that it includes.
 func (r *run) load(source Source) error {
-	if r.expanded += len(source.Text); r.cases > maxCases || r.expanded > maxExpansion {
-		return source.Errorf("too much to work out: the limits are %d kinds of host and %d MiB of text", maxCases, maxExpansion>>20)
+	if err := r.spend(len(source.Text)); err != nil {
+		return source.Errorf("%w", err)
 	}
 	sections, err := parse(source)
 	if err != nil {
@@ -183,7 +184,7 @@ func (r *run) merge(s *section, dir string) error {
 	if next.plugin == "variables" {
 		return r.mergeVariables(next, replace)
 	}
-	dropped := regexp.MustCompile(`\s*[,;]\s*`).Split(next.control["drop"].value, -1)
+	dropped := strings.FieldsFunc(next.control["drop"].value, func(r rune) bool { return strings.ContainsRune(",; \t", r) })
 	r.editBuiltins(s.name, replace, dropped)
 	if before := r.units[s.name]; before != nil {
 		next.order = before.order
@@ -203,7 +204,9 @@ func (r *run) merge(s *section, dir string) error {
 			next.control, next.options = before.control, before.options
 		}
 	}
-	r.units[s.name] = next
+	if r.units[s.name] = next; len(r.units) > maxSections {
+		return s.Errorf("a profile may have at most %d sections", maxSections)
+	}
 	return nil
 }
 
@@ -218,6 +221,9 @@ func (r *run) newUnit(s *section, dir string) (*unit, error) {
 	for _, o := range s.options.inOrder() {
 		r.sequence++
 		o.order, o.dir, o.builtins = r.sequence, dir, len(r.builtins)
+		if err := r.spend(optionWork); err != nil {
+			return nil, o.Errorf("%w", err)
+		}
 		if slices.Contains(control, o.key) {
 			u.control.set(o)
 			continue

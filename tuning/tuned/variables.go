@@ -68,7 +68,7 @@ func (r *run) readVariables(include option) ([]option, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	r.expanded += len(source.Text)
+	r.work += len(source.Text)
 	sections, err := parse(source)
 	var all []option
 	for _, section := range sections {
@@ -137,9 +137,10 @@ func (e *expansion) until(stops string, depth int) (text, error) {
 			}
 			next, e.rest = literal(e.rest[:end]), e.rest[end:]
 		}
-		size, e.expanded = size+next.size(), e.expanded+next.size()
-		if size > maxValue || e.expanded > maxExpansion {
-			return nil, errors.New("the value grows too large: the limits are 64 KiB for one and 32 MiB for all")
+		if size += next.size(); size > maxValue {
+			return nil, errors.New("the value grows larger than 64 KiB")
+		} else if err := e.spend(next.size()); err != nil {
+			return nil, err
 		}
 		value = append(value, next...)
 	}
