@@ -74,7 +74,8 @@ func untar(archive *tar.Reader) (memory, error) {
 		} else if err != nil {
 			return nil, fmt.Errorf("damaged archive: %w", err)
 		}
-		name := path.Clean(header.Name)
+		// Names are cloned, since they may be slices of an extended header a thousand times their size.
+		name := strings.Clone(path.Clean(header.Name))
 		if err := size.spend(header); err != nil {
 			return nil, err
 		}
@@ -96,7 +97,7 @@ type budget struct{ entries, bytes int64 }
 
 func (b *budget) spend(header *tar.Header) error {
 	b.entries++
-	b.bytes += header.Size + int64(len(header.Name)+len(header.Linkname))
+	b.bytes += max(0, header.Size) + int64(len(header.Name)+len(header.Linkname))
 	switch {
 	case max(len(header.Name), len(header.Linkname)) > maxNameBytes:
 		return fmt.Errorf("%w: a name of over %d bytes", ErrTooLarge, maxNameBytes)
@@ -117,7 +118,7 @@ func readEntry(archive io.Reader, header *tar.Header, files memory) (*node, erro
 	case tar.TypeDir:
 		return &node{mode: fs.ModeDir | permissions}, nil
 	case tar.TypeSymlink:
-		return &node{mode: fs.ModeSymlink | permissions, target: header.Linkname}, nil
+		return &node{mode: fs.ModeSymlink | permissions, target: strings.Clone(header.Linkname)}, nil
 	case tar.TypeLink:
 		if original := files[path.Clean(header.Linkname)]; original != nil && !original.mode.IsDir() {
 			return new(*original), nil

@@ -32,7 +32,7 @@ func (r *Root) Changes(ctx context.Context) <-chan struct{} {
 	}
 	events := make(chan struct{}, 1)
 	wake := func() { signal(events) }
-	keepListening(ctx, "uevents", subscribeUevents, wake)
+	keepListening(ctx, "uevents", r.subscribeUevents, wake)
 	keepListening(ctx, "link changes", r.subscribeLinks, wake)
 	go debounce(ctx, events, changes)
 	return changes
@@ -91,7 +91,7 @@ func signal(c chan<- struct{}) {
 	}
 }
 
-func subscribeUevents(ctx context.Context, wake func()) (func() error, error) {
+func (r *Root) subscribeUevents(ctx context.Context, wake func()) (func() error, error) {
 	fd, err := unix.Socket(unix.AF_NETLINK, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC|unix.SOCK_NONBLOCK, unix.NETLINK_KOBJECT_UEVENT)
 	if err != nil {
 		return nil, err
@@ -112,7 +112,7 @@ func subscribeUevents(ctx context.Context, wake func()) (func() error, error) {
 				wake()
 			case err != nil:
 				return err
-			case isHardwareEvent(message[:n]):
+			case r.isHardwareEvent(message[:n]):
 				wake()
 			}
 		}
@@ -120,7 +120,7 @@ func subscribeUevents(ctx context.Context, wake func()) (func() error, error) {
 }
 
 // isHardwareEvent judges a uevent by its first field, "ACTION@DEVPATH".
-func isHardwareEvent(message []byte) bool {
+func (r *Root) isHardwareEvent(message []byte) bool {
 	first, _, _ := bytes.Cut(message, []byte{0})
 	_, device, _ := strings.Cut(string(first), "@")
 	switch {
@@ -128,6 +128,10 @@ func isHardwareEvent(message []byte) bool {
 		// An NVMe disk that may have several paths is the one physical thing kept among the virtual devices.
 		return strings.HasPrefix(device, "/devices/virtual/nvme-subsystem/")
 	case strings.Contains(device, "/power_supply/"), strings.Contains(device, "/queues/"):
+		return false
+	}
+	// The interface of a virtual function comes and goes with the pod that it is given to.
+	if function, _, ok := strings.Cut(device, "/net/"); ok && r.Exists("sys"+function+"/physfn") {
 		return false
 	}
 	return strings.HasPrefix(device, "/devices/") || strings.HasPrefix(device, "/module/")
@@ -142,8 +146,19 @@ func (r *Root) subscribeLinks(ctx context.Context, wake func()) (func() error, e
 	}
 	return func() error {
 		defer stop()
+		// Pods cause events on a NIC too, as when one is given a virtual function or a macvlan.
+		type state struct {
+			operational netlink.LinkOperState
+			mtu         int
+		}
+		last := map[int]state{}
 		for update := range updates {
-			if r.isPhysicalLink(update.Link) {
+			link := update.Attrs()
+			now := state{link.OperState, link.MTU}
+			if update.Header.Type == unix.RTM_DELLINK {
+				delete(last, link.Index)
+			} else if last[link.Index] != now && r.isPhysicalLink(update.Link) {
+				last[link.Index] = now
 				wake()
 			}
 		}

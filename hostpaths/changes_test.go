@@ -14,12 +14,14 @@ import (
 )
 
 func TestWhichUeventsMatter(t *testing.T) {
+	root := rootOf(t, map[string]string{"sys/devices/pci0000:00/0000:00:03.1/physfn/vendor": "0x8086"})
 	for first, want := range map[string]bool{
 		"add@/devices/pci0000:00/0000:00:1c.0/0000:01:00.0":         true,
 		"offline@/devices/system/cpu/cpu3":                          true,
 		"move@/devices/pci0000:00/0000:00:03.0/net/eth1":            true,
 		"add@/devices/virtual/nvme-subsystem/nvme-subsys0/nvme0n1":  true,
 		"add@/module/nvidia":                                        true,
+		"remove@/devices/pci0000:00/0000:00:03.1/net/eth0v0":        false,
 		"add@/devices/virtual/net/veth1a2b":                         false,
 		"add@/devices/virtual/net/veth1a2b/queues/rx-0":             false,
 		"change@/devices/virtual/block/loop3":                       false,
@@ -27,7 +29,7 @@ func TestWhichUeventsMatter(t *testing.T) {
 		"change@/devices/LNXSYSTM:00/PNP0C0A:00/power_supply/BAT0":  false,
 		"add@/devices/pci0000:00/0000:00:03.0/net/eth0/queues/rx-1": false,
 	} {
-		if got := isHardwareEvent([]byte(first + "\x00ACTION=x\x00")); got != want {
+		if got := root.isHardwareEvent([]byte(first + "\x00ACTION=x\x00")); got != want {
 			t.Errorf("%s: got %v", first, got)
 		}
 	}
@@ -92,7 +94,7 @@ func TestPodLinksWakeNobodyAndPhysicalLinksDo(t *testing.T) {
 	}
 	loopback, err := netlink.LinkByName("lo")
 	check(t, err)
-	check(t, netlink.LinkSetMTU(loopback, 1500))
+	check(t, errors.Join(netlink.LinkSetMTU(loopback, 1500), netlink.LinkSetAlias(loopback, "no fact of ours")))
 
 	select {
 	case <-woken:
@@ -102,7 +104,7 @@ func TestPodLinksWakeNobodyAndPhysicalLinksDo(t *testing.T) {
 	// Events come in order, so a wake for any pod link would be followed by that for the physical one.
 	select {
 	case <-woken:
-		t.Error("a pod link woke the listener")
+		t.Error("a pod link, or a change that is no fact, woke the listener")
 	case <-time.After(2 * quiet):
 	}
 }

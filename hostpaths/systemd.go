@@ -1,6 +1,7 @@
 package hostpaths
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -56,7 +57,7 @@ func (r *Root) withSystemd(ctx context.Context, use func(*dbus.Conn) error) erro
 	defer cancel()
 	systemd, err := dbus.NewConnection(func() (*godbus.Conn, error) { return dialBus(ctx, r.Path(socket)) })
 	if err != nil {
-		return fmt.Errorf("connect to the system bus: %w", errors.Join(context.Cause(ctx), err))
+		return fmt.Errorf("connect to the system bus: %w", cmp.Or(context.Cause(ctx), err))
 	}
 	defer systemd.Close()
 	err = use(systemd)

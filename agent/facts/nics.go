@@ -2,17 +2,20 @@ package facts
 
 import (
 	"errors"
+	"math"
 	"strconv"
 	"strings"
 	"syscall"
 )
 
-// readNICs visits physical interfaces only, and few of their attributes: several take the kernel's network lock or
-// ask the firmware. Where a link leads tells a pod's interface or a virtual function without a visit.
+const netDir = "sys/class/net"
+
+// readNICs visits physical interfaces only. Where its link leads tells a pod's interface or a virtual function.
 func readNICs(host *reader, f *findings) {
 	f.NICs = []NIC{}
-	for _, e := range host.devices("sys/class/net") {
+	for _, e := range host.devices(netDir) {
 		hardware, ok := hardwareOf(host, e)
+		// A subfunction is a lighter kind of virtual function.
 		if !ok || strings.Contains(hardware, ".sf.") {
 			continue
 		}
@@ -20,21 +23,30 @@ func readNICs(host *reader, f *findings) {
 		if fn.virtual || isSecondary(host, e.dir, fn) || !host.exists(e.dir) {
 			continue
 		}
-		state := host.text(e.dir + "/operstate")
-		nic := NIC{
+		f.NICs = append(f.NICs, NIC{
 			Name: e.name, Driver: host.linkName(e.dir + "/device/driver"),
 			Address: fn.Address, Vendor: fn.Vendor, Device: fn.Device, NUMANode: fn.NUMANode, PCIeRoot: fn.PCIeRoot,
 			VFs: fn.VFs, MaxVFs: fn.MaxVFs, RDMA: host.exists(e.dir + "/device/infiniband"),
-			// A driver that does not track its carrier says "unknown" while the interface is up.
-			Up:  state == "up" || state == "unknown",
-			MTU: host.number(e.dir+"/mtu", 0),
-		}
-		if nic.Up {
-			mbps, _ := strconv.ParseInt(offered(host, e.dir+"/speed"), 10, 32)
-			nic.SpeedMbps = int(max(0, mbps))
-		}
-		f.NICs = append(f.NICs, nic)
+		})
 	}
+}
+
+// readNICStates reads what changes without a uevent, and no more: several attributes take the kernel's network lock or
+// ask the firmware.
+func readNICStates(host *reader, f *findings) {
+	f.NICs = amend(f.NICs, func(nic *NIC) {
+		dir := netDir + "/" + nic.Name
+		// A driver that does not track its carrier says "unknown" while the interface is up.
+		state := host.text(dir + "/operstate")
+		nic.Up, nic.SpeedMbps, nic.MTU = state == "up" || state == "unknown", 0, host.number(dir+"/mtu", 0)
+		if nic.Up {
+			mbps, _ := strconv.ParseInt(offered(host, dir+"/speed"), 10, 64)
+			// Unknown is -1, which old kernels print as 65535 or 4294967295.
+			if mbps > 0 && mbps != math.MaxUint16 && mbps <= math.MaxInt32 {
+				nic.SpeedMbps = int(mbps)
+			}
+		}
+	})
 }
 
 // isSecondary knows the interfaces that hang from a physical function without being a port of it: an InfiniBand

@@ -23,34 +23,31 @@ type function struct {
 
 func readPCI(host *reader, f *findings) {
 	f.PCI, f.functions = []PCIDevice{}, map[string]function{}
-	// physical maps each virtual function to its physical one.
-	physical := map[string]string{}
-	vfs := map[string]int{}
-	countVF := func(address string) {
-		f.functions[address] = function{virtual: true}
-		vfs[physical[address]]++
-	}
+	// physical maps a virtual function to its physical one, and vfs counts them the other way round.
+	physical, vfs := map[string]string{}, map[string]int{}
 	for _, address := range host.list(pciDir) {
-		if physical[address] != "" {
-			countVF(address)
+		// Each device has a reader of its own, to tell which of them are sound.
+		own, listed := &reader{ctx: host.ctx, root: host.root}, pciDir+"/"+address
+		parent := physical[address]
+		if parent == "" {
+			parent = own.linkName(listed + "/physfn")
+		}
+		if parent != "" {
+			f.functions[address] = function{virtual: true}
+			vfs[parent]++
 			continue
 		}
-		// Each device has a reader of its own, to tell which of them are sound.
-		own := &reader{ctx: host.ctx, root: host.root}
-		dir := leadsTo(pciDir, hostpaths.Link{Name: address, Target: own.target(pciDir + "/" + address)})
-		if parent := own.linkName(dir + "/physfn"); parent != "" {
-			physical[address] = parent
-			countVF(address)
-		} else if fn, ok := readFunction(own, address, dir); ok {
-			f.PCI = append(f.PCI, fn.PCIDevice)
-			for _, vf := range virtualFunctions(own, fn) {
-				physical[vf] = address
-			}
-			if own.err == nil {
-				f.functions[address] = fn
-			}
+		fn, ok := readFunction(own, address, leadsTo(pciDir, hostpaths.Link{Name: address, Target: own.target(listed)}))
+		if !ok {
+			continue
 		}
-		host.note(own.err)
+		f.PCI = append(f.PCI, fn.PCIDevice)
+		for _, vf := range virtualFunctions(own, fn) {
+			physical[vf] = address
+		}
+		if host.note(own.err); own.err == nil {
+			f.functions[address] = fn
+		}
 	}
 	for i := range f.PCI {
 		device := &f.PCI[i]
