@@ -36,6 +36,8 @@ type Plan struct {
 	Notes []string `json:"notes,omitempty"`
 	// Repairs counts the knobs that had drifted and were written again.
 	Repairs int `json:"repairs,omitempty"`
+	// Seconds is how long `hostfit apply` took to plan, journal, write and read back.
+	Seconds float64 `json:"seconds,omitempty"`
 	// Err says that the step was undone, that the journal could not be written, or that a revert is incomplete.
 	Err error `json:"-"`
 

@@ -1,0 +1,104 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	cp "hostfit.dev/hostfit/test/controlplane"
+)
+
+const patience = 10 * time.Second
+
+// reactions are how quickly a contender gets a label onto the Node.
+type reactions struct{ start, rule, repair time.Duration }
+
+// cluster times how quickly labels arrive, as seen on a watch.
+func (b *bench) cluster(ctx context.Context) error {
+	r, err := b.newRig(ctx)
+	if err != nil {
+		return err
+	}
+	defer r.close()
+	ours, err := r.react(ctx, "hostfit", r.ours())
+	if err != nil {
+		return err
+	}
+	var theirs reactions
+	if b.nfd != "" {
+		nfd, err := r.theirs(ctx)
+		if err != nil {
+			return err
+		}
+		if theirs, err = r.react(ctx, "nfd", nfd); err != nil {
+			return err
+		}
+	}
+	comparisons()
+	faster("Process start to labels on the Node", ours.start, "NFD, master running", theirs.start, "10x")
+	faster("New rule to label", ours.rule, "NFD", theirs.rule, "20x")
+	if b.nfd != "" && theirs.repair == 0 {
+		row("A removed label back", ms(ours.repair), fmt.Sprint("NFD: not within ", patience), "", "under 100 ms")
+	} else {
+		faster("A removed label back", ours.repair, "NFD", theirs.repair, "under 100 ms")
+	}
+	return nil
+}
+
+func (r *rig) react(ctx context.Context, name string, c contender) (result reactions, err error) {
+	// Each start is on a new Node. The last process stays for the other timings.
+	var node string
+	var process *cp.Process
+	count := 0
+	result.start, err = median(r.samples, func() (time.Duration, error) {
+		if process != nil {
+			process.Kill()
+			if err := r.Nodes().Delete(ctx, node); err != nil {
+				return 0, err
+			}
+		}
+		count++
+		node = fmt.Sprint(name, "-", count)
+		err := r.AddNode(ctx, node, nil)
+		cmd, commandErr := c.command(ctx, node)
+		if err = errors.Join(err, commandErr); err != nil {
+			return 0, err
+		}
+		return r.mustLabel(ctx, node, c.label, func() (err error) {
+			process, err = r.spawn(cmd)
+			return err
+		})
+	})
+	if err != nil {
+		return result, err
+	}
+	defer process.Kill()
+
+	result.rule, err = median(r.samples, func() (time.Duration, error) {
+		count++
+		rule := fmt.Sprint("rule-", count)
+		return r.mustLabel(ctx, node, c.prefix+rule, func() error { return r.Apply(ctx, c.rule(rule)) })
+	})
+	if err != nil {
+		return result, err
+	}
+
+	repair := func() (time.Duration, error) {
+		return r.untilLabel(ctx, node, c.label, patience, func() error {
+			return r.Nodes().Patch(ctx, node, fmt.Sprintf(`{"metadata":{"labels":{%q:null}}}`, c.label))
+		})
+	}
+	if result.repair, err = repair(); result.repair > 0 {
+		result.repair, err = median(r.samples, repair)
+	}
+	return result, err
+}
+
+func (r *rig) mustLabel(ctx context.Context, node, label string, action func() error) (time.Duration, error) {
+	took, err := r.untilLabel(ctx, node, label, time.Minute, action)
+	if took == 0 && err == nil {
+		err = fmt.Errorf("%s never got the label %s", node, label)
+	}
+	return took, err
+}

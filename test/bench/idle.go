@@ -1,0 +1,117 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	cp "hostfit.dev/hostfit/test/controlplane"
+)
+
+// settling lets start-up work end before the watch begins.
+const settling = 20 * time.Second
+
+// idling watches the programs do nothing: hostfit and NFD's worker on this machine, and hostfit on the large host.
+func (b *bench) idling(ctx context.Context) error {
+	// The profiles are in a cluster of their own, so that none can reach an agent on this machine's root.
+	here, err := b.newRig(ctx)
+	if err != nil {
+		return err
+	}
+	defer here.close()
+	there, err := b.newRig(ctx)
+	if err != nil {
+		return err
+	}
+	defer there.close()
+
+	_, large, _ := workloads()
+	plain, plainErr := here.addAgent(ctx, "plain", "/")
+	compatible, nfdErr := here.addAgent(ctx, "compatible", "/", "--nfd")
+	busy, busyErr := there.run(ctx, large)
+	if err := errors.Join(plainErr, nfdErr, busyErr, here.Apply(ctx, rule("idle", "cpu.cores > 0"))); err != nil {
+		return err
+	}
+	processes := []*cp.Process{plain.Process, compatible.Process, busy.Process}
+	if b.nfd != "" {
+		nfd, closeNFD, err := b.idleWorker(ctx)
+		if err != nil {
+			return err
+		}
+		defer closeNFD()
+		processes = append(processes, nfd)
+	}
+
+	time.Sleep(settling)
+	audit := here.Audit()
+	used, err := watch(processes, b.idle)
+	requests, auditErr := audit.Requests()
+	report, getErr := there.Kubectl(ctx, "get", "--raw", "/apis/hostfit.dev/v1alpha1/nodereports/"+large.name)
+	if err := errors.Join(err, auditErr, getErr); err != nil {
+		return err
+	}
+	used = append(used, usage{})
+	ours, withNFD, onLarge, theirs := used[0], used[1], used[2], used[3]
+	b.agentRSS, b.workerRSS = ours.resident, theirs.resident
+
+	comparisons()
+	smaller("Resident memory, with one rule", ours.resident, "NFD's worker", theirs.resident, "0.75")
+	smaller("Resident memory, with `--nfd` too", withNFD.resident, "NFD's worker", theirs.resident, "")
+	smaller("Of that, not backed by the program's file", ours.anonymous, "NFD's worker", theirs.anonymous, "")
+	row("Resident memory on the large host, 100 rules and 20 profiles", onLarge.resident.String(), "", "", "under 40 MiB")
+	if theirs.cpu > 0 {
+		row("Idle CPU a minute", ms(ours.cpu), "NFD's worker: "+ms(theirs.cpu), fmt.Sprintf("%.2f", ours.cpu.Seconds()/theirs.cpu.Seconds()), "0.25")
+	} else {
+		row("Idle CPU a minute", ms(ours.cpu), "NFD's worker: not measured", "", "0.25")
+	}
+	row("Idle CPU a minute on the large host", ms(onLarge.cpu), "", "", "")
+	row(fmt.Sprint("API requests in ", b.idle), fmt.Sprint(len(requests.From("plain"))), "", "", "none")
+	row("NodeReport of the large host", fmt.Sprintf("%.1f KiB", float64(len(report))/1024), "", "", "16 KiB")
+	return nil
+}
+
+// idleWorker runs NFD in a cluster of its own, where its master cannot disturb hostfit's Nodes.
+func (b *bench) idleWorker(ctx context.Context) (worker *cp.Process, end func(), err error) {
+	r, err := b.newRig(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	nfd, err := r.theirs(ctx)
+	if err = errors.Join(err, r.AddNode(ctx, "nfd", nil)); err == nil {
+		cmd, _ := nfd.command(ctx, "nfd")
+		_, err = r.mustLabel(ctx, "nfd", nfd.label, func() (err error) {
+			worker, err = r.spawn(cmd)
+			return err
+		})
+	}
+	if err != nil {
+		r.close()
+	}
+	return worker, r.close, err
+}
+
+// watch gives each process's CPU time per minute, and the most memory that it had at any look.
+func watch(processes []*cp.Process, period time.Duration) ([]usage, error) {
+	const looks = 8
+	first, used := make([]usage, len(processes)), make([]usage, len(processes))
+	for look := 0; ; look++ {
+		for i, process := range processes {
+			now, err := usageOf(process.PID())
+			if err != nil {
+				return nil, err
+			}
+			if look == 0 {
+				first[i] = now
+			}
+			used[i] = usage{
+				resident: max(used[i].resident, now.resident), anonymous: max(used[i].anonymous, now.anonymous),
+				cpu: time.Duration(float64(now.cpu-first[i].cpu) / period.Minutes()),
+			}
+		}
+		if look == looks {
+			return used, nil
+		}
+		time.Sleep(period / looks)
+	}
+}

@@ -1,0 +1,117 @@
+// Command bench measures hostfit beside the tools that it replaces, in one run
+// on one machine, and prints the figures as Markdown tables. It judges nothing:
+// a figure that misses its goal is still a successful run.
+//
+// Agents on this machine's own root get no profile, and keep their state in a
+// temporary folder. Only made-up hosts and the guest are tuned.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"hostfit.dev/hostfit/hostpaths/madeup"
+	"hostfit.dev/hostfit/test/tools"
+)
+
+// bench is what the suites share.
+type bench struct {
+	hostfit string
+	// nfd is the folder with NFD's programs and CRDs, or "".
+	nfd     string
+	dir     string
+	samples int
+	idle    time.Duration
+	soak    time.Duration
+	// workerRSS and agentRSS are left by the suite that measures them, for the one that adds TuneD's.
+	workerRSS, agentRSS mebibytes
+}
+
+func main() {
+	if err := run(); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run() error {
+	b := &bench{}
+	flag.StringVar(&b.nfd, "nfd", "", "a folder with static nfd-worker and nfd-master, and nfd-api-crds.yaml")
+	flag.IntVar(&b.samples, "samples", 25, "how many times to take each timing")
+	flag.DurationVar(&b.idle, "idle", 4*time.Minute, "how long to watch the idle programs")
+	flag.DurationVar(&b.soak, "soak", time.Hour, "how long the soak suite runs")
+	only := flag.String("only", "inspect,cluster,idle,guest,scale,limits", "the suites to run; there is also soak")
+	flag.Parse()
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	var err error
+	if b.hostfit, err = tools.Hostfit(ctx); err != nil {
+		return err
+	}
+	if b.dir, err = os.MkdirTemp("", "hostfit-bench"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(b.dir)
+
+	suites := map[string]func(context.Context) error{
+		"inspect": b.inspect, "cluster": b.cluster, "idle": b.idling, "guest": b.guest, "scale": b.scale, "limits": b.limits, "soak": b.soaking,
+	}
+	for name := range strings.SplitSeq(*only, ",") {
+		suite, found := suites[name]
+		if !found {
+			return fmt.Errorf("there is no suite %q", name)
+		}
+		fmt.Printf("\n## %s\n\n", name)
+		if suiteErr := suite(ctx); suiteErr != nil {
+			err = errors.Join(err, fmt.Errorf("%s: %w", name, suiteErr))
+		}
+	}
+	return err
+}
+
+// host writes a made-up host once, and gives its root.
+func (b *bench) host(name string, host madeup.Host) (string, error) {
+	root := filepath.Join(b.dir, name)
+	if _, err := os.Stat(root); err == nil {
+		return root, nil
+	}
+	return root, host.Write(root)
+}
+
+// file writes a file, and gives its path.
+func (b *bench) file(name, content string) (string, error) {
+	path := filepath.Join(b.dir, name)
+	return path, os.WriteFile(path, []byte(content), 0o600)
+}
+
+// median takes a timing several times, after one that warms the caches.
+func median(samples int, take func() (time.Duration, error)) (time.Duration, error) {
+	times := make([]time.Duration, samples+1)
+	for i := range times {
+		var err error
+		if times[i], err = take(); err != nil {
+			return 0, err
+		}
+	}
+	return middle(times[1:]), nil
+}
+
+func middle(times []time.Duration) time.Duration {
+	return slices.Sorted(slices.Values(times))[len(times)/2]
+}
+
+func timed(work func() error) (time.Duration, error) {
+	began := time.Now()
+	err := work()
+	return time.Since(began), err
+}

@@ -1,0 +1,157 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"hostfit.dev/hostfit/agent/cluster"
+	cp "hostfit.dev/hostfit/test/controlplane"
+)
+
+// rig is a control plane with hostfit installed, and the processes that were started against it.
+type rig struct {
+	*bench
+	*cp.Plane
+	client    *cluster.Client
+	processes []*cp.Process
+}
+
+func (b *bench) newRig(ctx context.Context) (*rig, error) {
+	plane, err := cp.Start(ctx, cp.Options{})
+	if err != nil {
+		return nil, err
+	}
+	r := &rig{bench: b, Plane: plane}
+	if r.client, err = cluster.New(plane.Config); err == nil {
+		err = plane.Install(ctx)
+	}
+	if err != nil {
+		return nil, errors.Join(err, plane.Stop())
+	}
+	return r, nil
+}
+
+func (r *rig) close() {
+	for _, process := range r.processes {
+		process.Kill()
+	}
+	_ = r.Stop()
+}
+
+func (r *rig) spawn(cmd *exec.Cmd) (*cp.Process, error) {
+	process, err := cp.Spawn(cmd, filepath.Join(r.Dir, filepath.Base(cmd.Path)+".log"))
+	if err == nil {
+		r.processes = append(r.processes, process)
+	}
+	return process, err
+}
+
+// contender is a program that labels a Node from this machine's own hardware.
+type contender struct {
+	// command runs it for a Node.
+	command func(ctx context.Context, node string) (*exec.Cmd, error)
+	// label is one that it always sets.
+	label string
+	// rule is an object that gives every node a label under prefix.
+	rule   func(name string) string
+	prefix string
+}
+
+func (r *rig) ours() contender {
+	return contender{
+		command: func(ctx context.Context, node string) (*exec.Cmd, error) {
+			return r.agentCommand(ctx, node, "/", fmt.Sprint("127.0.0.1:", cp.FreePort()))
+		},
+		label: "hostfit.dev/cpu-cores", prefix: "hostfit.dev/",
+		rule: func(name string) string { return rule(name, "cpu.cores > 0") },
+	}
+}
+
+func (r *rig) agentCommand(ctx context.Context, node, root, address string, flags ...string) (*exec.Cmd, error) {
+	config, err := r.AgentConfig(ctx, node)
+	if err != nil {
+		return nil, err
+	}
+	kubeconfig, err := r.WriteKubeconfig(node, config)
+	args := []string{"agent", "--node-name", node, "--kubeconfig", kubeconfig, "--listen", address, "--root", root, "--state-dir", filepath.Join(r.Dir, node)}
+	return exec.Command(r.hostfit, append(args, flags...)...), err
+}
+
+// addAgent registers a Node and starts its agent.
+func (r *rig) addAgent(ctx context.Context, node, root string, flags ...string) (*cp.Agent, error) {
+	if err := r.AddNode(ctx, node, nil); err != nil {
+		return nil, err
+	}
+	agent := &cp.Agent{Address: fmt.Sprint("127.0.0.1:", cp.FreePort())}
+	cmd, err := r.agentCommand(ctx, node, root, agent.Address, flags...)
+	if err != nil {
+		return nil, err
+	}
+	if agent.Process, err = r.spawn(cmd); err != nil {
+		return nil, err
+	}
+	return agent, agent.AwaitReady(ctx)
+}
+
+// theirs starts NFD's master, and gives its worker.
+func (r *rig) theirs(ctx context.Context) (contender, error) {
+	command := func(program, node string) *exec.Cmd {
+		cmd := exec.Command(filepath.Join(r.nfd, program), "-kubeconfig", r.Kubeconfig, "-port", fmt.Sprint(cp.FreePort()))
+		cmd.Env = []string{"NODE_NAME=" + node, "KUBERNETES_NAMESPACE=" + cp.Namespace}
+		return cmd
+	}
+	definitions, err := os.ReadFile(filepath.Join(r.nfd, "nfd-api-crds.yaml"))
+	if err = errors.Join(err, r.Apply(ctx, string(definitions)), r.AddNode(ctx, "nfd-master", nil)); err == nil {
+		_, err = r.spawn(command("nfd-master", "nfd-master"))
+	}
+	return contender{
+		command: func(_ context.Context, node string) (*exec.Cmd, error) { return command("nfd-worker", node), nil },
+		label:   "feature.node.kubernetes.io/kernel-version.major", prefix: "feature.node.kubernetes.io/",
+		rule: func(name string) string {
+			return fmt.Sprintf(`---
+{apiVersion: nfd.k8s-sigs.io/v1alpha1, kind: NodeFeatureRule, metadata: {name: %[1]s}, spec: {rules: [{name: %[1]s,
+  labels: {feature.node.kubernetes.io/%[1]s: "true"}, matchFeatures: [{feature: kernel.version, matchExpressions: {major: {op: Exists}}}]}]}}
+`, name)
+		},
+	}, err
+}
+
+// untilLabel times from the start of an action until a watch shows a label
+// appear on a Node. It gives zero if that takes longer than the patience.
+func (r *rig) untilLabel(ctx context.Context, node, label string, patience time.Duration, action func() error) (time.Duration, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	listed, appeared := cluster.NewSignal(), make(chan time.Time, 1)
+	r.client.Nodes().Mirror(ctx, cluster.Named(node), func(change cluster.Change[corev1.Node]) {
+		listed.Raise()
+		if change.Before != nil && change.After != nil && change.Before.Labels[label] == "" && change.After.Labels[label] != "" {
+			select {
+			case appeared <- time.Now():
+			default:
+			}
+		}
+	})
+	<-listed
+	// NFD works on a beat of one second, so each sample starts at a random point of it.
+	time.Sleep(200*time.Millisecond + rand.N(time.Second))
+	began := time.Now()
+	if err := action(); err != nil {
+		return 0, err
+	}
+	select {
+	case at := <-appeared:
+		return at.Sub(began), nil
+	case <-time.After(patience):
+		return 0, nil
+	case <-ctx.Done():
+		return 0, ctx.Err()
+	}
+}
