@@ -30,6 +30,9 @@ import (
 // The pause after a pass that failed doubles from the first to the last.
 const firstRetry, lastRetry = 200 * time.Millisecond, 15 * time.Second
 
+// quiet is how long without an event counts as rest.
+const quiet = 3 * time.Second
+
 // Options say which node an agent serves, and how.
 type Options struct {
 	NodeName string
@@ -47,6 +50,9 @@ type Options struct {
 	LabelsOnly bool
 	// Extension may be nil.
 	Extension Extension
+
+	// AtRest, if set, is called each time that the loop has gone quiet after a busy spell.
+	AtRest func()
 
 	Monitor *health.Monitor
 	Log     *slog.Logger
@@ -121,6 +127,12 @@ func (a *agent) loop(ctx context.Context) {
 	resync := time.NewTicker(a.Resync)
 	defer resync.Stop()
 	alarm := time.NewTimer(0)
+	rest := time.AfterFunc(quiet, func() {
+		if a.AtRest != nil {
+			a.AtRest()
+		}
+	})
+	defer rest.Stop()
 	retry, reread := firstRetry, true
 	for {
 		due, err := a.pass(ctx, reread)
@@ -136,6 +148,10 @@ func (a *agent) loop(ctx context.Context) {
 		}
 		if alarm.Stop(); !due.IsZero() {
 			alarm.Reset(time.Until(due))
+		}
+
+		if !reread {
+			rest.Reset(quiet)
 		}
 
 		reread = false

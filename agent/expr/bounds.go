@@ -1,31 +1,45 @@
 package expr
 
 import (
+	"cel.dev/cel-go/common/operators"
+	"cel.dev/cel-go/common/overloads"
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/common/types/traits"
 	"cel.dev/cel-go/interpreter"
 )
 
-// maxWork bounds the product of the sizes that one call multiplies.
-const maxWork = 1 << 22
+// maxWork bounds the elements and characters that one call may go through or produce.
+const maxWork = 1 << 20
 
-// workOf estimates the functions whose time or result grows with a product of
-// their arguments. CEL charges for a call after it has run, and by then one of
-// these could have taken all memory on every node.
-func workOf(function string) func(args []ref.Val) int64 {
-	switch function {
-	case "replace":
-		return func(args []ref.Val) int64 { return sizeOf(args[0]) * sizeOf(args[2]) }
-	case "join", "indexOf", "lastIndexOf":
-		return func(args []ref.Val) int64 {
-			if len(args) == 1 {
-				return 0
-			}
-			return sizeOf(args[0]) * sizeOf(args[1])
+// workOf estimates the calls that can be far larger than the expression's cost
+// so far. CEL charges for a call after it has run, and by then one of these
+// could have taken all memory on every node.
+func workOf(call interpreter.InterpretableCall) func(args []ref.Val) int64 {
+	second := func(args []ref.Val) int64 {
+		if len(args) == 1 {
+			return 0
 		}
+		return sizeOf(args[1])
+	}
+	switch call.Function() {
+	case "replace":
+		return func(args []ref.Val) int64 { return sizeOf(args[0]) * (sizeOf(args[2]) / max(sizeOf(args[1]), 1)) }
+	case "indexOf", "lastIndexOf":
+		return func(args []ref.Val) int64 { return sizeOf(args[0]) / 100 * second(args) }
+	case "join":
+		return func(args []ref.Val) int64 { return weightOf(args[0]) + sizeOf(args[0])*second(args) }
 	case "distinct":
-		return func(args []ref.Val) int64 { return sizeOf(args[0]) * sizeOf(args[0]) }
+		return func(args []ref.Val) int64 { return sizeOf(args[0]) * sizeOf(args[0]) / 10 }
+	case "flatten":
+		return func(args []ref.Val) int64 { return weightOf(args[0]) }
+	case "format":
+		return func(args []ref.Val) int64 { return weightOf(args[1]) }
+	case operators.Add:
+		// Joining two lists costs nothing, so it could double a size at each step.
+		if id := call.OverloadID(); id == overloads.AddList || id == "" {
+			return func(args []ref.Val) int64 { return sizeOf(args[0]) + second(args) }
+		}
 	}
 	return nil
 }
@@ -38,14 +52,32 @@ func sizeOf(value ref.Val) int64 {
 	return 0
 }
 
-// bound makes those functions look at their arguments first.
+// weightOf is a size with all that is nested in it. It stops counting past maxWork.
+func weightOf(value ref.Val) int64 {
+	weight := sizeOf(value)
+	items, nested := value.(traits.Iterable)
+	if !nested {
+		return weight
+	}
+	entries, mapping := value.(traits.Mapper)
+	for it := items.Iterator(); weight <= maxWork && it.HasNext() == types.True; {
+		item := it.Next()
+		if mapping {
+			item = entries.Get(item)
+		}
+		weight += weightOf(item)
+	}
+	return weight
+}
+
+// bound makes those calls look at their arguments first.
 func (l *language) bound(planned interpreter.InterpretableV2) (interpreter.InterpretableV2, error) {
 	call, ok := planned.(interpreter.InterpretableCall)
-	if !ok || workOf(call.Function()) == nil {
+	if !ok || workOf(call) == nil {
 		return planned, nil
 	}
-	name, work := call.Function(), workOf(call.Function())
-	bindings, err := l.env.Functions()[name].Bindings()
+	name, work := call.Function(), workOf(call)
+	bindings, err := l.functions[name].Bindings()
 	for _, binding := range bindings {
 		if binding.Operator != name {
 			continue
@@ -54,8 +86,12 @@ func (l *language) bound(planned interpreter.InterpretableV2) (interpreter.Inter
 			switch {
 			case work(args) > maxWork:
 				return types.NewErr("the arguments of %s are too large for the cost limit", name)
+			case !args[0].Type().HasTrait(binding.OperandTrait):
+				return types.NoSuchOverloadErr()
 			case binding.Function != nil:
 				return binding.Function(args...)
+			case len(args) == 2:
+				return binding.Binary(args[0], args[1])
 			}
 			return binding.Unary(args[0])
 		})

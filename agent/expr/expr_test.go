@@ -2,6 +2,7 @@ package expr_test
 
 import (
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -86,6 +87,9 @@ func TestCostlyConditionsAreStopped(t *testing.T) {
 		"lists.range(2000000000).size() > 0",
 		`cel.bind(a, "xxxxxxxxxxxxxxxx", cel.bind(b, a.replace("", a), cel.bind(c, b.replace("", b), c.replace("", c).size() > 0)))`,
 		"lists.range(16000).distinct().size() > 0",
+		"[[1]]" + strings.Repeat(".map(a, a + a)", 40) + "[0].sort().size() > 0",
+		"[1]" + strings.Repeat(".map(a, [a, a])", 40) + ".flatten(40).size() > 0",
+		`["x"]` + strings.Repeat(".map(a, a + a)", 40) + `[0] != ""`,
 		`quantity("1e999999999") > 0`,
 		`"%.999999999f".format([1.0]).size() > 0`,
 	} {
@@ -96,6 +100,22 @@ func TestCostlyConditionsAreStopped(t *testing.T) {
 		if err == nil {
 			t.Errorf("%s ran to its end", source)
 		}
+	}
+}
+
+func TestTheLargestFactsAreWithinTheLimits(t *testing.T) {
+	large := scope()
+	large.Facts.PCI, large.Facts.CPU.Info = make([]facts.PCIDevice, 5000), strings.Repeat("flags : fpu vme\n", 50_000)
+	for i := range 20_000 {
+		large.Facts.Kernel.Config[strconv.Itoa(i)] = "y"
+	}
+	condition, err := expr.NewCondition(`"NUMA" in kernel.config && kernel.config.glob("1*").size() > 0 &&
+		pci.filter(d, d.vendor == "").size() == 5000 && !cpu.info.contains("Cortex")`, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if holds, reason, err := condition.Test(large); !holds {
+		t.Error(reason, err)
 	}
 }
 

@@ -34,22 +34,28 @@ func glob(mapping, pattern ref.Val) ref.Val {
 	if !ok {
 		return types.MaybeNoSuchOverloadErr(mapping)
 	}
-	var values []ref.Val
-	for _, key := range sortedKeys(entries) {
+	var keys []string
+	keep := func(key string) {
 		if Glob(text(pattern), key) {
-			values = append(values, entries.Get(types.String(key)))
+			keys = append(keys, key)
 		}
 	}
-	return types.NewRefValList(types.DefaultTypeAdapter, values)
-}
-
-func sortedKeys(entries traits.Mapper) []string {
-	var keys []string
-	for it := entries.Iterator(); it.HasNext() == types.True; {
-		keys = append(keys, text(it.Next()))
+	// CEL's own iterator copies every key, and a rule may look at thousands on each pass.
+	if plain, ok := entries.Value().(map[string]string); ok {
+		for key := range plain {
+			keep(key)
+		}
+	} else {
+		for it := entries.Iterator(); it.HasNext() == types.True; {
+			keep(text(it.Next()))
+		}
 	}
 	slices.Sort(keys)
-	return keys
+	values := make([]ref.Val, len(keys))
+	for i, key := range keys {
+		values[i] = entries.Get(types.String(key))
+	}
+	return types.NewRefValList(types.DefaultTypeAdapter, values)
 }
 
 // Glob reports whether a key matches a pattern, in which * stands for any text,

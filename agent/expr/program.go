@@ -36,7 +36,7 @@ func compile(source, variable string, reads *Reads, options ...cel.ProgramOption
 			return program{}, nil, fmt.Errorf("%s cannot be used here", used)
 		}
 	}
-	options = append(options, cel.CostLimit(MaxCost), cel.MemoryLimit(maxElements), cel.CustomDecoratorV2(lang.bound))
+	options = append(options, cel.CostLimit(MaxCost), cel.CustomDecoratorV2(lang.bound))
 	planned, err := lang.env.Program(checked, options...)
 	return program{lang, planned}, checked, err
 }

@@ -101,10 +101,7 @@ func Digest(news []News) News {
 			digest = item
 		}
 	}
-	digest.Message = strings.Join(append(warnings, others...), "; ")
-	if short := fmt.Sprintf("%.*s", longest, digest.Message); short != digest.Message {
-		digest.Message = short + "..."
-	}
+	digest.Message = clip(strings.Join(append(warnings, others...), "; "), longest)
 	return digest
 }
 

@@ -22,10 +22,10 @@ func FoldKnobs(knobs []tuning.Knob) []api.KnobGroup {
 		}
 		group := api.KnobGroup{
 			Profile: knob.Profile, State: string(knob.State), Overridden: knob.Overridden,
-			Wanted: fmt.Sprintf("%.200s", knob.Wanted), Detail: fmt.Sprintf("%.300s", knob.Detail),
+			Wanted: clip(knob.Wanted, 200), Detail: clip(knob.Detail, 300),
 		}
 		if knob.Current != knob.Wanted {
-			group.Current = fmt.Sprintf("%.200s", knob.Current)
+			group.Current = clip(knob.Current, 200)
 		}
 		id := fmt.Sprintf("%q", group.Overridden) + strings.Join([]string{group.Profile, group.State, group.Wanted, group.Current, group.Detail}, "\x00")
 		if _, found := index[id]; !found {

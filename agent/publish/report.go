@@ -19,7 +19,7 @@ import (
 // NewReport puts a status into a report, with the summary that fleet commands list.
 func NewReport(node, shape string, status api.NodeReportStatus) *api.NodeReport {
 	state, message := headline(&status)
-	status.Message = fmt.Sprintf("%.250s", message)
+	status.Message = clip(message, 400)
 
 	summary := api.Summary{Version: api.SummaryVersion, Rules: map[api.RuleState][]string{}, Profiles: map[string]api.ProfileSummary{}}
 	if state != api.NodeOK {

@@ -77,7 +77,7 @@ func (f *agentFlags) run(cmd *cobra.Command) error {
 	}
 	o.Log = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: o.LogLevel}))
 	klog.SetSlogLogger(o.Log)
-	o.Monitor = health.New(versionText(), o.Resync)
+	o.Monitor, o.AtRest = health.New(versionText(), o.Resync), shrink
 
 	config, err := f.cluster.config()
 	if err != nil {

@@ -60,7 +60,7 @@ func (r *rig) react(ctx context.Context, name string, c contender) (result react
 		}
 		count++
 		node = fmt.Sprint(name, "-", count)
-		err := r.AddNode(ctx, node, nil)
+		err := r.register(ctx, node)
 		cmd, commandErr := c.command(ctx, node)
 		if err = errors.Join(err, commandErr); err != nil {
 			return 0, err
@@ -99,6 +99,9 @@ func (r *rig) mustLabel(ctx context.Context, node, label string, action func() e
 	took, err := r.untilLabel(ctx, node, label, time.Minute, action)
 	if took == 0 && err == nil {
 		err = fmt.Errorf("%s never got the label %s", node, label)
+		for _, process := range r.processes[max(len(r.processes)-2, 0):] {
+			err = fmt.Errorf("%w\n%s", err, process.Log())
+		}
 	}
 	return took, err
 }

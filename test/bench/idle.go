@@ -78,7 +78,7 @@ func (b *bench) idleWorker(ctx context.Context) (worker *cp.Process, end func(),
 		return nil, nil, err
 	}
 	nfd, err := r.theirs(ctx)
-	if err = errors.Join(err, r.AddNode(ctx, "nfd", nil)); err == nil {
+	if err = errors.Join(err, r.register(ctx, "nfd")); err == nil {
 		cmd, _ := nfd.command(ctx, "nfd")
 		_, err = r.mustLabel(ctx, "nfd", nfd.label, func() (err error) {
 			worker, err = r.spawn(cmd)

@@ -85,9 +85,17 @@ func (r *rig) agentCommand(ctx context.Context, node, root, address string, flag
 	return exec.Command(r.hostfit, append(args, flags...)...), err
 }
 
+// register adds a Node with an annotation, as kubelet does. NFD cannot patch one that has none.
+func (r *rig) register(ctx context.Context, name string) error {
+	node := cp.NewNode(name, nil)
+	node.Annotations = map[string]string{"volumes.kubernetes.io/controller-managed-attach-detach": "true"}
+	_, err := r.Nodes().Create(ctx, node)
+	return err
+}
+
 // addAgent registers a Node and starts its agent.
 func (r *rig) addAgent(ctx context.Context, node, root string, flags ...string) (*cp.Agent, error) {
-	if err := r.AddNode(ctx, node, nil); err != nil {
+	if err := r.register(ctx, node); err != nil {
 		return nil, err
 	}
 	agent := &cp.Agent{Address: fmt.Sprint("127.0.0.1:", cp.FreePort())}
@@ -109,7 +117,7 @@ func (r *rig) theirs(ctx context.Context) (contender, error) {
 		return cmd
 	}
 	definitions, err := os.ReadFile(filepath.Join(r.nfd, "nfd-api-crds.yaml"))
-	if err = errors.Join(err, r.Apply(ctx, string(definitions)), r.AddNode(ctx, "nfd-master", nil)); err == nil {
+	if err = errors.Join(err, r.Apply(ctx, string(definitions)), r.register(ctx, "nfd-master")); err == nil {
 		_, err = r.spawn(command("nfd-master", "nfd-master"))
 	}
 	return contender{

@@ -1,0 +1,36 @@
+package main
+
+import (
+	"runtime/debug"
+	"slices"
+
+	"github.com/prometheus/procfs"
+	"golang.org/x/sys/unix"
+)
+
+// shrink gives back the memory that a busy spell needed and an idle agent does not.
+//
+// Most of that is the program's own code: starting up touches nearly every page
+// of it, and waiting touches few. Unmapped, the rest is ordinary page cache,
+// which the kernel can reclaim first and brings back on the next use.
+func shrink() {
+	debug.FreeOSMemory()
+	self, err := procfs.Self()
+	if err != nil || !plainlyLinked() {
+		return
+	}
+	mappings, _ := self.ProcMaps()
+	for _, m := range mappings {
+		if m.Inode != 0 && !m.Perms.Write {
+			_, _, _ = unix.Syscall(unix.SYS_MADVISE, m.StartAddr, m.EndAddr-m.StartAddr, unix.MADV_DONTNEED)
+		}
+	}
+}
+
+// plainlyLinked reports whether the read-only pages are exactly those of the
+// file. A dynamic loader writes relocations into some, and they would be lost.
+func plainlyLinked() bool {
+	info, ok := debug.ReadBuildInfo()
+	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-buildmode", Value: "exe"}) &&
+		slices.Contains(info.Settings, debug.BuildSetting{Key: "CGO_ENABLED", Value: "0"})
+}
