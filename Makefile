@@ -18,8 +18,9 @@ help: ## List the targets.
 build: ## Build bin/hostfit.
 	go build -o bin/hostfit ./cmd/hostfit
 
+# Go would reuse a result although the binary that the test builds and runs has changed, hence -count=1.
 test: ## Run the tests, those on a real control plane included.
-	go test -timeout 20m ./...
+	go test -count=1 -timeout 20m ./...
 
 test-host: ## Run the tests on a real kernel in QEMU. Needs root and the Debian packages named in .ci/run.
 	go test -tags host -count=1 -timeout 25m -v ./test/host/...

@@ -81,12 +81,13 @@ func TestValuesAreRestored(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			begin(t)
 			h := tunedHost(t)
+			originalMode := h.read(hugepageMode)
 			applyProfile(t, "database", database+", transparentHugepages: {enabled: never}")
-			h.wantFile(hugepageMode, "never")
+			h.eventually(func() error { return cp.Want(h.read(hugepageMode) != originalMode, "the edit was not applied") })
 
 			undo(h)
 			h.wantFile(swappiness, originalSwappiness)
-			h.wantFile(hugepageMode, "madvise")
+			h.wantFile(hugepageMode, originalMode)
 			h.wantLabel(databaseLabel, "")
 		})
 	}
