@@ -108,13 +108,11 @@ func (d *directory) readFile(name string) ([]byte, error) {
 	buf := buffers.Get().(*buffer)
 	defer buffers.Put(buf)
 	var data []byte
-	// Without O_NONBLOCK a pipe would block the open; pread then refuses it.
+	// Without O_NONBLOCK a pipe would block the open; readAt then refuses it.
 	err := d.with(name, unix.O_RDONLY|unix.O_NONBLOCK|unix.O_NOCTTY, func(fd int) error {
 		for len(data) <= MaxFileBytes {
-			n, err := uninterrupted(func() (int, error) { return unix.Pread(fd, buf[:], int64(len(data))) })
-			if errors.Is(err, unix.ESPIPE) {
-				return errNotFile
-			} else if err != nil {
+			n, err := uninterrupted(func() (int, error) { return readAt(fd, buf[:], len(data)) })
+			if err != nil {
 				return err
 			}
 			data = append(data, buf[:n]...)
@@ -129,6 +127,19 @@ func (d *directory) readFile(name string) ([]byte, error) {
 		return nil, err
 	}
 	return data, nil
+}
+
+// readAt reads on from offset. Pread tells a pipe from a file at no cost, but the numbers in debugfs cannot seek either.
+func readAt(fd int, buf []byte, offset int) (int, error) {
+	n, err := unix.Pread(fd, buf, int64(offset))
+	if !errors.Is(err, unix.ESPIPE) {
+		return n, err
+	}
+	var stat unix.Stat_t
+	if unix.Fstat(fd, &stat) != nil || stat.Mode&unix.S_IFMT != unix.S_IFREG {
+		return 0, errNotFile
+	}
+	return unix.Read(fd, buf)
 }
 
 func (d *directory) write(name string, data []byte) error {
