@@ -33,12 +33,6 @@ func UnitGuard(name string) Guard {
 	return guardOf(target{Door: unitDoor, Name: name}, "")
 }
 
-// ModuleParameterGuard is like [SysctlGuard] for MODULE.PARAMETER.
-func ModuleParameterGuard(key, value string) Guard {
-	name, _ := moduleParameterPath(strings.TrimPrefix(key, "-"))
-	return SysfsGuard(name, value)
-}
-
 // NICGuard is the guard on the first of an entry's settings that has one.
 func NICGuard(nic NIC) Guard {
 	switch {

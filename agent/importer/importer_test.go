@@ -60,6 +60,7 @@ func TestASlipInAnObjectIsAnError(t *testing.T) {
 		{"name: spare", "name: base", ":22: Tuned/site: spec.profile[2]: the profile base has other data at standard input:9"},
 		{"profile: base", "profile: bsae", ":27: profile bsae: it is neither"},
 		{"include=throughput-performance", "include=Fast_Lane", "include cycle"},
+		{"data: |\n        [sysfs]\n        /sys/kernel/mm/ksm/run=1", `data: "[sysfs]\nslip"`, `:23 (data of spare):2: "slip" is neither`},
 		{"=>262144", "=${maps}", ":13: the variable maps is not defined"},
 	} {
 		result, err := importText(strings.Replace(cluster(t), c[0], c[1], 1))

@@ -130,7 +130,12 @@ func (op *operator) readTuned(d manifest.Document) error {
 		case twice && before.Text != profile.Data:
 			return invalid(field, "the profile %s has other data at %s", profile.Name, before.Place)
 		}
-		op.profiles[profile.Name] = tuned.Source{Place: draft.Place{File: d.File, Line: d.TextLine(field + ".data")}, Text: profile.Data}
+		line, isBlock := d.TextLine(field + ".data")
+		start := draft.Place{File: d.File, Line: line}
+		if !isBlock {
+			start = draft.Place{File: fmt.Sprintf("%s (data of %s)", start, profile.Name), Line: 1}
+		}
+		op.profiles[profile.Name] = tuned.Source{Place: start, Text: profile.Data}
 	}
 	for i, r := range spec.Recommend {
 		r.document, r.field = d, fmt.Sprintf("spec.recommend[%d]", i)

@@ -116,6 +116,9 @@ func (im *importer) pooled(r recommendation, b *binding, pools []pool) (formula,
 			fmt.Sprintf("Its machineConfigLabels {%s} are on no Node. They match", wanted),
 			fmt.Sprintf("  the machineConfigSelector {%s}", p.configs),
 			fmt.Sprintf("  of MachineConfigPool %s, whose nodeSelector {%s} picks the nodes.", p.name, p.nodes))
+		if p.nodes.formula.isConstant(false) {
+			b.Comments = append(b.Comments, im.warn("the nodeSelector of MachineConfigPool %s is empty or picks no node", p.name))
+		}
 	}
 	switch field := r.field + ".machineConfigLabels"; {
 	case len(pools) == 0:

@@ -47,13 +47,13 @@ func (d Document) Line(field string) int {
 	return d.offset + found.line
 }
 
-// TextLine is the line on which a field's text starts: for a block after "|", the one below its key.
-func (d Document) TextLine(field string) int {
+// TextLine is the line on which a field's text starts. Only in a block after "|" are its lines those of the file.
+func (d Document) TextLine(field string) (line int, isBlock bool) {
 	found, _ := descend(d.node, "."+field)
-	if found.value.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 {
-		return d.offset + found.value.Line + 1
+	if found.value.Style&yaml.LiteralStyle != 0 {
+		return d.offset + found.value.Line + 1, true
 	}
-	return d.offset + found.value.Line
+	return d.offset + found.value.Line, false
 }
 
 // entry is a value with the line of its key.

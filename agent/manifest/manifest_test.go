@@ -149,7 +149,7 @@ func TestLocate(t *testing.T) {
 	if want := "f.yaml:6: Thing/second: plain\nf.yaml:10: Thing/second: spec: bad"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	if got := d.TextLine("spec.data"); got != 18 {
+	if got, isBlock := d.TextLine("spec.data"); got != 18 || !isBlock {
 		t.Errorf("the text starts on line %d, want 18", got)
 	}
 }

@@ -38,9 +38,6 @@ func guardOf(s tuning.Settings) tuning.Guard {
 	for name, value := range s.Sysfs {
 		return tuning.SysfsGuard(name, string(value))
 	}
-	for key, value := range s.ModuleParameters {
-		return tuning.ModuleParameterGuard(key, string(value))
-	}
 	for name := range s.Units {
 		return tuning.UnitGuard(name)
 	}

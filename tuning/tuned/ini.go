@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+	"unicode/utf8"
 
 	"hostfit.dev/hostfit/tuning/draft"
 )
@@ -89,6 +90,8 @@ func (p *iniParser) line(line string, place draft.Place) error {
 		return nil
 	case strings.ContainsFunc(content, func(r rune) bool { return r != '\t' && unicode.IsControl(r) }):
 		return place.Errorf("not text: the line has a control character")
+	case !utf8.ValidString(content):
+		return place.Errorf("not text: save the file as UTF-8")
 	case p.lines != nil && indent > p.indent:
 		return p.continueOption(content, place)
 	}

@@ -1,7 +1,6 @@
 package tuned
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"path"
@@ -142,17 +141,17 @@ func setBootloader(in *instance, value text) error {
 	return nil
 }
 
-// setModule carries "PARAMETER=VALUE". TuneD writes those to modprobe.d, and with "+r" loads the module afresh.
+// setModule carries parameters as kernel arguments. Those take effect when the module loads, like the line that TuneD
+// writes to modprobe.d; in sysfs most parameters are read-only.
 func setModule(in *instance, value text) error {
 	var lost error
 	for _, field := range value.split(" \t") {
-		written, reloads := strings.CutPrefix(string(field.value()), "+r")
+		parameter, reloads := strings.CutPrefix(string(field.value()), "+r")
 		if reloads {
-			lost = errors.New("hostfit does not load or reload modules; it sets the parameters of loaded ones")
+			lost = errors.New("hostfit does not load or reload modules")
 		}
-		if written = strings.TrimPrefix(written, ","); written != "" {
-			name, setting, _ := strings.Cut(written, "=")
-			in.set(tuning.Settings{ModuleParameters: map[string]tuning.Value{in.option.key + "." + name: tuning.Value(cmp.Or(setting, "1"))}})
+		if parameter = strings.TrimPrefix(parameter, ","); parameter != "" {
+			in.set(tuning.Settings{KernelArguments: []tuning.Value{draft.Literal(in.option.key+".") + tuning.Value(parameter)}})
 		}
 	}
 	return lost

@@ -72,7 +72,7 @@ func ReadSource(file string) (Source, error) {
 	return Source{Place: draft.Place{File: filepath.Clean(file), Line: 1}, Text: text, Dir: filepath.Dir(file)}, err
 }
 
-// installed lists where TuneD keeps profiles, the strongest first. Since 2.23 it uses the folders named "profiles".
+// installed lists where TuneD keeps profiles, the strongest first. Newer releases use the folders named "profiles".
 func installed() []string {
 	return []string{"/etc/tuned/profiles", "/etc/tuned", "/usr/lib/tuned/profiles", "/usr/lib/tuned"}
 }
