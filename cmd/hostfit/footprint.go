@@ -1,6 +1,7 @@
 package main
 
 import (
+	"runtime"
 	"runtime/debug"
 	"slices"
 
@@ -8,12 +9,18 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// shrink gives back the memory that a busy spell needed and an idle agent does not.
+// restingGCPercent trades collections, of which an idle agent has few, for a smaller heap.
+const restingGCPercent = 40
+
+// shrink gives back what a busy spell needed and an idle agent does not.
 //
-// Most of that is the program's own code: starting up touches nearly every page
+// Most of its memory is the program's own code: starting up touches nearly every page
 // of it, and waiting touches few. Unmapped, the rest is ordinary page cache,
 // which the kernel can reclaim first and brings back on the next use.
 func shrink() {
+	// Passes run one at a time. With a single thread for Go code, a timer or a ping wakes one CPU and not several.
+	runtime.GOMAXPROCS(1)
+	debug.SetGCPercent(restingGCPercent)
 	debug.FreeOSMemory()
 	self, err := procfs.Self()
 	if err != nil || !plainlyLinked() {
