@@ -45,6 +45,11 @@ func (m *Monitor) servePage(w http.ResponseWriter, _ *http.Request) {
 		notYet(w)
 		return
 	}
+	// Without the Node there is no record, which does not mean that it has no labels.
+	var sections []display.Section
+	if len(last.Claims) > 0 {
+		sections = display.Sections(last.Claims)
+	}
 	var body bytes.Buffer
 	err := pageTemplate().Execute(&body, page{
 		NodeReportStatus: &last.Report.Status,
@@ -55,7 +60,7 @@ func (m *Monitor) servePage(w http.ResponseWriter, _ *http.Request) {
 		Took:             last.Took.Round(100 * time.Microsecond),
 		Err:              last.Err,
 		Picture:          display.Topology(last.Scan),
-		Sections:         display.Sections(last.Claims),
+		Sections:         sections,
 		Style:            template.CSS(pageStyle),
 	})
 	if err != nil {

@@ -35,7 +35,7 @@ func explainMisuse(root *cobra.Command) {
 			return nil
 		}
 		if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
-			return fmt.Errorf("there is no command %q; did you mean %s?", args[0], strings.Join(near, " or ")) //nolint:staticcheck // It is a question.
+			return fmt.Errorf("there is no command %q; did you mean %s?", args[0], strings.Join(near, " or "))
 		}
 		return fmt.Errorf("there is no command %q; see `%s --help`", args[0], cmd.CommandPath())
 	}

@@ -102,14 +102,14 @@ func TestDashboardQueriesParse(t *testing.T) {
 		Panels []struct{ Targets []struct{ Expr string } }
 	}
 	controlplane.Must(t, json.Unmarshal([]byte(read(t, dashboardFile)), &dashboard))
-	rules := "groups:\n- name: dashboard\n  rules:\n"
+	rules := []byte("groups:\n- name: dashboard\n  rules:\n")
 	for i, panel := range dashboard.Panels {
 		for j, target := range panel.Targets {
-			rules += fmt.Sprintf("  - {record: panel%d_%d, expr: %q}\n", i, j, strings.ReplaceAll(target.Expr, "$__rate_interval", "5m"))
+			rules = fmt.Appendf(rules, "  - {record: panel%d_%d, expr: %q}\n", i, j, strings.ReplaceAll(target.Expr, "$__rate_interval", "5m"))
 		}
 	}
 	file := filepath.Join(t.TempDir(), "rules.yaml")
-	controlplane.Must(t, controlplane.Want(len(dashboard.Panels) > 0, "the dashboard has no panel"), os.WriteFile(file, []byte(rules), 0o600))
+	controlplane.Must(t, controlplane.Want(len(dashboard.Panels) > 0, "the dashboard has no panel"), os.WriteFile(file, rules, 0o600))
 	promtool(t, "", "check", "rules", file)
 }
 
