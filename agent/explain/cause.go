@@ -1,9 +1,11 @@
 package explain
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -28,7 +30,7 @@ func (a *archive) causeOf(ctx context.Context, node *corev1.Node, o *fit.Obstacl
 		}
 	case fit.Selector, fit.Affinity:
 		if source := ownerOf(record, hasLabel(o.Key, node.Labels[o.Key])); source != "" {
-			return "labelled by " + a.dossier(ctx, node).story(source)
+			return "the label comes from " + a.dossier(ctx, node).story(source)
 		}
 		if _, present := node.Labels[o.Key]; !present {
 			return a.whyNoLabel(ctx, node, o.Key)
@@ -56,7 +58,7 @@ func (a *archive) whyNoLabel(ctx context.Context, node *corev1.Node, key string)
 	}
 	builtin := facts.Scan{}.Labels()
 	if i := slices.IndexFunc(builtin, func(label facts.Label) bool { return label.Key == key }); i >= 0 {
-		stories = append(stories, "it would come from "+a.dossier(ctx, node).factStory(builtin[i].Fact))
+		stories = append(stories, "the label would come from "+a.dossier(ctx, node).factStory(builtin[i].Fact))
 	}
 	return strings.Join(stories, "; ")
 }
@@ -93,17 +95,20 @@ func (d *dossier) story(source claim.Source) string {
 		}
 		return "profile " + name
 	case claim.Rule:
-	default:
-		name = string(source)
+		return grantStory("rule "+name, d.rule(name))
 	}
-	switch verdict := d.rule(name); {
-	case verdict == nil:
-		return "rule " + name
+	// An extension's verdict is on a whole object, which may have several sources under it.
+	return grantStory(string(source), cmp.Or(d.rule(string(source)), d.rule(path.Dir(string(source)))))
+}
+
+func grantStory(source string, verdict *api.RuleVerdict) string {
+	switch {
+	case verdict == nil || verdict.Reason == "" || verdict.State == api.RuleNotMatched: // The report is written after the Node.
+		return source
 	case verdict.State == api.RuleMatched || verdict.State == api.RuleCapped:
-		return fmt.Sprintf("rule %s because %s", name, verdict.Reason)
-	default:
-		return fmt.Sprintf("rule %s earlier, and kept while the rule is %s: %s", name, verdict.State, verdict.Reason)
+		return source + " because " + verdict.Reason
 	}
+	return fmt.Sprintf("%s earlier, and kept while the rule is %s: %s", source, verdict.State, verdict.Reason)
 }
 
 // ruleStory says how a rule stands, where something of it is missing from the Node.
@@ -157,23 +162,23 @@ func (d *dossier) hugepageStory(resource string) string {
 }
 
 // factStory names a fact, with its value if the report has that.
-func (d *dossier) factStory(path string) string {
-	story := "the fact " + path
+func (d *dossier) factStory(fact string) string {
+	story := "the fact " + fact
 	for _, problem := range d.status.Problems {
-		if strings.HasPrefix(path+".", problem.Probe+".") {
+		if strings.HasPrefix(fact+".", problem.Probe+".") {
 			return fmt.Sprintf("%s, whose probe failed: %s", story, problem.Error)
 		}
 	}
-	if value := valueAt(&d.status.Facts, path); d.reported && value != "" && !slices.Contains(d.status.Omitted, path) {
-		return story + ", which is " + value
+	if value := valueAt(&d.status.Facts, fact); d.reported && value != "" && !slices.Contains(d.status.Omitted, fact) {
+		return story + ", which " + value
 	}
 	return story
 }
 
 // valueAt words a single value or the length of a list, and gives "" for anything else.
-func valueAt(all *facts.Facts, path string) string {
+func valueAt(all *facts.Facts, fact string) string {
 	value, _ := json.Marshal(all) // Facts are plain data.
-	for name := range strings.SplitSeq(path, ".") {
+	for name := range strings.SplitSeq(fact, ".") {
 		var fields map[string]json.RawMessage
 		if json.Unmarshal(value, &fields) != nil {
 			return ""
@@ -182,10 +187,10 @@ func valueAt(all *facts.Facts, path string) string {
 	}
 	var items []json.RawMessage
 	switch {
-	case strings.HasPrefix(string(value), "{"):
+	case value == nil || value[0] == '{':
 		return ""
 	case json.Unmarshal(value, &items) == nil:
-		return fmt.Sprintf("a list of %d", len(items))
+		return fmt.Sprintf("lists %d", len(items))
 	}
-	return string(value)
+	return "is " + string(value)
 }

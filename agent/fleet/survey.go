@@ -126,12 +126,14 @@ func readBriefs(ctx context.Context, client *cluster.Client) (map[string]brief, 
 // agents says of each node with an agent pod why that is not running, and "" if it is.
 type agents map[string]string
 
+const noPod, terminating = "no agent pod", "its agent pod is Terminating"
+
 // absence says why a node has no running agent, if it has none.
 func (a agents) absence(node string) string {
 	if reason, found := a[node]; found || a == nil {
 		return reason
 	}
-	return "no agent pod"
+	return noPod
 }
 
 func readAgents(ctx context.Context, client *cluster.Client, namespace string) (agents, error) {
@@ -149,6 +151,9 @@ func readAgents(ctx context.Context, client *cluster.Client, namespace string) (
 
 // whyNotRunning looks past the phase, which stays Running through a crash loop and on a node that is gone.
 func whyNotRunning(pod *corev1.Pod) string {
+	if pod.DeletionTimestamp != nil {
+		return terminating
+	}
 	for _, container := range pod.Status.ContainerStatuses {
 		if waiting := container.State.Waiting; waiting != nil {
 			return "its agent pod is in " + waiting.Reason
@@ -156,8 +161,6 @@ func whyNotRunning(pod *corev1.Pod) string {
 	}
 	unready := func(c corev1.PodCondition) bool { return c.Type == corev1.PodReady && c.Status != corev1.ConditionTrue }
 	switch {
-	case pod.DeletionTimestamp != nil:
-		return "its agent pod is Terminating"
 	case pod.Status.Phase != corev1.PodRunning:
 		return "its agent pod is " + string(pod.Status.Phase)
 	case slices.ContainsFunc(pod.Status.Conditions, unready):

@@ -138,7 +138,9 @@ func (r *removal) ask(ctx context.Context, expected map[string]bool) ([]*metav1.
 	}
 	var unasked []string
 	for _, node := range nodes {
-		_, hasPod := agents[node.Name]
+		// An earlier run has deleted the pods that are terminating.
+		absence := agents.absence(node.Name)
+		hasPod := absence != noPod && absence != terminating
 		expected[node.Name] = expected[node.Name] || hasPod || node.Annotations[api.OwnedAnnotation] != ""
 		if node.Annotations[api.UninstallAnnotation] != r.request() && r.answerOf(node) != api.UninstallDone {
 			unasked = append(unasked, node.Name)

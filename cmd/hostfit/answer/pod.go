@@ -22,7 +22,7 @@ func Pod(p *terminal.Printer, a *explain.PodAnswer) {
 	for i, fix := range a.Fixes {
 		title := "Smallest fix"
 		if i > 0 {
-			title = "Or"
+			title = "Another fix"
 		}
 		p.Heading(title + ", which opens " + nodeList(fix.Opens))
 		printBullets(p, fix.Steps)
