@@ -26,7 +26,7 @@ func Assignments(text string) iter.Seq2[string, string] {
 	text, _, _ = transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), text)
 	unescape := strings.NewReplacer(`\"`, `"`, `\\`, `\`, `\$`, `$`, "\\`", "`")
 	return func(yield func(name, value string) bool) {
-		for line := range strings.Lines(text) {
+		for line := range strings.Lines(strings.ReplaceAll(text, "\r", "\n")) {
 			name, value, ok := strings.Cut(strings.TrimSpace(line), "=")
 			if !ok || strings.HasPrefix(name, "#") {
 				continue

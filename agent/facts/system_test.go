@@ -69,7 +69,7 @@ func TestOddSystems(t *testing.T) {
 		},
 		"os-release from Windows, behind an absolute link": {
 			host:  madeup.Small(),
-			edits: edits{"etc/os-release": linkTo + "/opt/release", "opt/release": "\ufeffID='talos'\r\n\r\n# ID=no\r\nPRETTY_NAME=\"Talos \\\"1\\\"\" \r"},
+			edits: edits{"etc/os-release": linkTo + "/opt/release", "opt/release": "\ufeffID='talos'\r\n\r\n# ID=no\rPRETTY_NAME=\"Talos \\\"1\\\"\" \r"},
 			want:  values{"os.id": "talos", "os.name": `Talos \"1\"`},
 		},
 		"firmware that writes control characters": {
