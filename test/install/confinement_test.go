@@ -32,7 +32,9 @@ func TestConfinement(t *testing.T) {
 	agent, err := cp.NewClient(config)
 	cp.Must(t, err)
 	// The API server takes a moment to replace the policy that another test installed.
-	cp.Eventually(t, func() error { return agent.Nodes().DryRun().Patch(ctx, "own", `{metadata: {labels: {example.com/a: b}}}`) })
+	cp.Eventually(t, func() error {
+		return agent.Nodes().DryRun().Patch(ctx, "own", `{metadata: {labels: {example.com/a: b}}}`)
+	})
 
 	for name, test := range map[string]func(*testing.T, *cp.Client){
 		"Node": confinedNode, "Node status": confinedStatus, "NodeReport": confinedReport,
