@@ -15,7 +15,9 @@ func readKernelConfig(host *reader, f *findings) {
 	text := builtInConfig(host)
 	if text == "" {
 		text = host.first("boot/config-"+release, "usr/lib/modules/"+release+"/config", "lib/modules/"+release+"/config",
-			"usr/lib/ostree-boot/config-"+release)
+			"usr/lib/ostree-boot/config-"+release, "usr/lib/kernel/config-"+release, "lib/modules/"+release+"/build/.config",
+			"usr/src/linux-"+release+"/.config", "usr/src/linux-rt-"+release+"/.config",
+			"usr/src/linux-headers-"+release+"/.config", "usr/src/linux-rt-headers-"+release+"/.config")
 	}
 	f.Kernel.Config = map[string]string{}
 	for name, value := range Assignments(text) {

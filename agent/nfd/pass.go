@@ -42,6 +42,8 @@ type pass struct {
 	filesErr error
 	// theirs is what NFD has set on the Node.
 	theirs claim.Output
+	// firm has the default labels that are not weak.
+	firm map[string]string
 
 	// set has its claims in NFD's order, in which a later one overrides an earlier, until settle turns them round.
 	set     claim.Set
@@ -91,6 +93,7 @@ func granted(record claim.Record) []claim.Claim {
 // defaultLabels makes one claim per feature, so that a failed probe holds only its own labels.
 func (p *pass) defaultLabels() {
 	var claims []claim.Claim
+	p.firm = map[string]string{}
 	for _, l := range p.Config.labellers() {
 		source := claim.From(workerKind, l.feature)
 		i := slices.IndexFunc(claims, func(c claim.Claim) bool { return c.Source == source })
@@ -104,6 +107,9 @@ func (p *pass) defaultLabels() {
 		} else if set != nil {
 			c.Output = overlay(c.Output, p.workerOutput(l.labels(set)))
 		}
+		if !l.weak {
+			maps.Copy(p.firm, c.Labels)
+		}
 		for _, name := range l.tunable {
 			c.Declared, c.Tunable = append(c.Declared, rule.Qualify(name)), l.feature
 		}
@@ -116,7 +122,7 @@ func (p *pass) defaultLabels() {
 
 func (p *pass) customLabels() {
 	for _, result := range rule.Evaluate(p.Config.custom, p.discover, nil) {
-		result.Output = p.workerOutput(result.Labels)
+		result.Output = p.workerOutput(result.Written)
 		if err := p.addResult(claim.From(workerKind, customSource+"/"+result.Rule.Name), result, ""); err != nil {
 			p.note(fmt.Errorf("the custom rule %q: %w", result.Rule.Name, err))
 		}
@@ -139,9 +145,14 @@ func (p *pass) fileLabels() {
 	}
 }
 
+// workerOutput filters the labels that NFD makes on the node itself, which is all but those of NodeFeatureRules.
 func (p *pass) workerOutput(labels feature.Values) claim.Output {
 	out := claim.Output{Labels: rule.Qualified(labels)}
-	maps.DeleteFunc(out.Labels, func(key, _ string) bool { return !p.Config.keeps(key) })
+	maps.DeleteFunc(out.Labels, func(key, _ string) bool {
+		_, firm := p.firm[key]
+		_, inFull := labels[key]
+		return firm && !inFull || !p.Config.keeps(key)
+	})
 	return out
 }
 

@@ -121,7 +121,7 @@ func (f *File) parse(data []byte, now time.Time) {
 			continue
 		}
 		key, value, found := strings.Cut(line, "=")
-		if !found {
+		if key, value = strings.TrimSpace(key), strings.TrimSpace(value); !found {
 			value = "true"
 		}
 		f.Labels[key], f.Features[key] = value, value

@@ -28,6 +28,8 @@ type Result struct {
 	State api.RuleState
 	// Output is empty unless the rule matched. Its keys have their prefix, and nothing in it is checked yet.
 	claim.Output
+	// Written has the labels as the rule wrote them.
+	Written map[string]string
 	// Miss says why the rule did not match, and Err why it is unknown or invalid.
 	Miss string
 	Err  error
@@ -123,7 +125,7 @@ func (c *chain) run(rule *Rule) Result {
 	case miss != "":
 		result.Miss = miss
 	default:
-		result.State, result.Output = api.RuleMatched, rule.output(labels)
+		result.State, result.Output, result.Written = api.RuleMatched, rule.output(labels), labels
 		c.remember(labels)
 		c.remember(vars)
 	}
