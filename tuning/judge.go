@@ -64,16 +64,16 @@ func (w *want) excuses(state State) bool {
 func (k *kernel) explain(t target, err error) error {
 	switch {
 	case errors.Is(err, syscall.EISDIR):
-		return unsupported("is a folder, not a knob")
+		return unsupported("a folder, not a knob")
 	case errors.Is(err, syscall.EIO), errors.Is(err, syscall.EINVAL):
 		return unsupported("this kernel gives no value for it: %v", cause(err))
 	case t.Door != fileDoor || stateOf(err) != Unsupported || errors.As(err, new(*stateError)):
 		return cause(err)
 	}
 	if module := k.awaitedModule(t); module != "" {
-		return &stateError{Pending, "is missing until the module " + module + " is loaded"}
+		return &stateError{Pending, "missing until the module " + module + " is loaded"}
 	}
-	return unsupported("is missing: this host has no such knob")
+	return unsupported("missing on this host")
 }
 
 // settle turns a bound, a list of alternatives or a short vector into the one value that the knob should read.

@@ -67,9 +67,9 @@ func (p *pass) wanted(w *want) *knob {
 	case k.arrived():
 		k.state = Verified
 	case w.Door == argumentDoor:
-		k.state, k.detail = Pending, "is not on the running kernel's command line"
+		k.state, k.detail = Pending, "not on the running kernel's command line"
 	case w.Door == moduleDoor:
-		k.state, k.detail = Pending, "is not loaded"
+		k.state, k.detail = Pending, "not loaded"
 	case rejected && r.Rejection.State == Unsupported && w.optional,
 		rejected && p.mode == enforcing && p.since(r.Rejection.At) < costlyPause:
 		k.state, k.detail = r.Rejection.State, r.Rejection.Detail
@@ -105,15 +105,15 @@ func (p *pass) unwanted() []*knob {
 		k.value, k.content, k.companion = r.Original, r.Content, r.Profile == ""
 		switch {
 		case errors.Is(k.now.err, syscall.EBUSY), errors.Is(k.now.err, hostpaths.ErrNoSystemd):
-			k.state, k.detail = Pending, "is out of reach for now: "+k.now.err.Error() // An offline CPU, or a bus that restarts.
+			k.state, k.detail = Pending, "out of reach for now: "+k.now.err.Error() // An offline CPU, or a bus that restarts.
 		case k.now.err != nil && stateOf(k.now.err) == Unsupported:
-			k.state, k.detail = Left, "is gone from this host"
+			k.state, k.detail = Left, "gone from this host"
 		case k.now.err != nil:
 			k.state, k.detail = stateOf(k.now.err), k.now.err.Error()
 		case k.arrived():
 			k.state = Restored
 		case !r.owns(k.now.value):
-			k.state, k.detail = Left, "was changed by someone else"
+			k.state, k.detail = Left, "changed by someone else"
 			for _, companion := range r.Companions {
 				left[companion] = true
 			}
