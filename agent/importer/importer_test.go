@@ -14,9 +14,9 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the golden files")
 
-func cluster(t testing.TB) string {
+func cluster(tb testing.TB) string {
 	text, err := os.ReadFile("testdata/cluster.yaml")
-	must(t, err)
+	must(tb, err)
 	return string(text)
 }
 

@@ -108,9 +108,9 @@ func TestNumbersKeepTheirDigits(t *testing.T) {
 }
 
 func TestRefusalsNameTheirLineAndSpareOtherDocuments(t *testing.T) {
-	bomb := "a0: &a0 [x, x, x, x]"
+	bomb := []byte("a0: &a0 [x, x, x, x]")
 	for i := 1; i < 30; i++ {
-		bomb += fmt.Sprintf(", a%d: &a%[1]d [*a%d, *a%[2]d, *a%[2]d]", i, i-1)
+		bomb = fmt.Appendf(bomb, ", a%d: &a%[1]d [*a%d, *a%[2]d, *a%[2]d]", i, i-1)
 	}
 	for body, want := range map[string]string{
 		"a: 1\na: 2":                    `f.yaml:7: "a" is given twice`,
@@ -122,7 +122,7 @@ func TestRefusalsNameTheirLineAndSpareOtherDocuments(t *testing.T) {
 		"a: .inf":                       "f.yaml:6: .inf is not a number",
 		"a: 1\n<<: {a: 2}":              `f.yaml:7: kubectl would let this "<<" overwrite "a"`,
 		"a: &a [*a]":                    "f.yaml:6: nested more than 100 deep",
-		"b: {" + bomb + "}":             "f.yaml:6: aliases make the file",
+		"b: {" + string(bomb) + "}":     "f.yaml:6: aliases make the file",
 		"a: 1\na: 2\n--- {kind: Thing}": `f.yaml:8: only a comment may follow`,
 		"a: 1\na: 2\n---\nKind: Thing":  "f.yaml:9: an object needs apiVersion and kind",
 		"...\n" + header:                "not valid YAML",

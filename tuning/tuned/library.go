@@ -141,7 +141,7 @@ func variablesFile(name, dir string) (Source, error) {
 	case inRoot:
 		candidates = slices.Concat([]string{root + name, name}, beside)
 	case strings.HasPrefix(name, "/etc/tuned/"):
-		candidates = append(beside, name)
+		candidates = slices.Concat(beside, []string{name})
 	default:
 		candidates = append([]string{name}, beside...)
 	}

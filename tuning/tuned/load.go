@@ -148,7 +148,7 @@ func chainOf(sources []Source) string {
 	var names []string
 	for _, source := range sources {
 		if source.Dir == "" {
-			names = append(names, source.Place.String())
+			names = append(names, source.String())
 		} else {
 			names = append(names, source.File)
 		}
