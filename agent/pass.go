@@ -155,7 +155,9 @@ func (p *pass) publish(ctx context.Context) (*api.NodeReport, error) {
 	p.Monitor.Beat()
 	needs, capErr := p.applyCaps(ctx)
 	p.undecided = p.undecided || p.catchingUp() || p.extra.Listing
-	wish := publish.Wish{Claims: slices.Concat(p.decision.Claims, p.tuned.Claims), Handover: p.extra.Handover, LiftGate: p.liftsGate()}
+	wish := publish.Wish{
+		Claims: slices.Concat(p.decision.Claims, p.tuned.Claims), Handover: p.extra.Handover, LiftGate: p.liftsGate(), Allows: p.Policy.Allows,
+	}
 	if !p.undecided {
 		wish.Condition = p.tuned.Condition
 	}

@@ -28,6 +28,9 @@ type Wish struct {
 	LiftGate bool
 	// Condition is nil to leave HostTuned as it is.
 	Condition *Condition
+	// Allows, if set, says which keys may be touched. One that was hostfit's under a wider policy is
+	// left on the Node, since the admission policy would refuse the whole patch for its sake.
+	Allows func(key string) bool
 }
 
 // NodeWriter publishes on one Node.
@@ -66,6 +69,9 @@ func (w *NodeWriter) Preview(node *corev1.Node, wish Wish) (Merged, error) {
 		owned = nil
 	}
 	merged := Merge(node, owned, wish.Claims, wish.Handover.Adopt)
+	if wish.Allows != nil {
+		merged.Changes = slices.DeleteFunc(merged.Changes, func(c Change) bool { return !wish.Allows(c.Name) })
+	}
 	for _, taint := range node.Spec.Taints {
 		if wish.LiftGate && taint.Key == api.GateTaint {
 			merged.Changes = append(merged.Changes, Change{Key: Key{Kind: Taint, Name: taint.Key, Effect: taint.Effect}, Removed: true})
