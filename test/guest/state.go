@@ -10,7 +10,7 @@ import (
 //go:embed state.sh
 var stateScript string
 
-// State is every tunable value of the guest, as grep, ethtool and systemctl see it. Names are the path of a file,
+// State is every tunable value of the guest, as head, ethtool and systemctl see it. Names are the path of a file,
 // "irq/HANDLER/NUMBER", a NIC with one of ethtool's words as in "intel0/rx-usecs", and "irqbalance.service".
 // Runs of white space are one space, and of a choice such as "always [never]" only the chosen word is kept.
 type State map[string]string

@@ -10,7 +10,10 @@ shopt -s nullglob
 		-prune -o -type f -perm -u=rw -print
 	printf '%s\n' /proc/irq/default_smp_affinity /sys/class/net/*0/{mtu,tx_queue_len} \
 		/sys/devices/system/cpu/{smt/control,cpu*/online,cpu*/power/pm_qos_resume_latency_us}
-} | { xargs grep -s -H '' || true; }
+} |
+	# The kernel clears a buffer as large as each read, which makes grep slow here. Some files refuse to be read.
+	{ xargs head -v -c 256 2>/dev/null || true; } |
+	awk '/^==> / { printf "%s%s:", end, $2; end = "\n"; next } { printf "%s ", $0 } END { print "" }'
 
 # Interrupts are numbered anew on each boot, so they go by their handlers.
 for handler in /proc/irq/*/*/; do

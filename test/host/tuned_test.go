@@ -1,0 +1,73 @@
+//go:build host
+
+package host
+
+import (
+	"strings"
+	"testing"
+
+	"hostfit.dev/hostfit/test/guest"
+)
+
+func startTuneD(t *testing.T) {
+	t.Helper()
+	// With nothing chosen, TuneD would start by applying the profile that it recommends.
+	sh(t, "echo manual >/etc/tuned/profile_mode; : >/etc/tuned/active_profile; systemctl start tuned")
+	t.Cleanup(func() { sh(t, "systemctl stop tuned") })
+}
+
+// afterTuneD returns the state in which a profile of the running TuneD leaves the kernel, in hostfit's terms.
+func afterTuneD(t *testing.T, name string) guest.State {
+	t.Helper()
+	// TuneD limits wake-up latency through a device that it holds open, and hostfit through each CPU's own file.
+	latency := strings.Fields(sh(t, "tuned-adm profile "+name+" >&2; od -An -td4 /dev/cpu_dma_latency"))[0]
+	defer sh(t, "tuned-adm off")
+	tuned := state(t)
+	if unlimited := "2000000000"; latency != unlimited {
+		for file := range matching(tuned, "/sys/devices/system/cpu/*/power/pm_qos_resume_latency_us") {
+			tuned[file] = latency
+		}
+	}
+
+	// TuneD sets read-ahead on an NVMe namespace's hidden path, where it has no effect, and hostfit on the namespace.
+	const namespace, hiddenPath = "/sys/block/nvme0n1/queue/read_ahead_kb", "/sys/block/nvme0c0n1/queue/read_ahead_kb"
+	tuned[namespace], tuned[hiddenPath] = tuned[hiddenPath], tuned[namespace]
+	return tuned
+}
+
+// afterHostfit returns the state in which an apply command leaves the kernel.
+func afterHostfit(t *testing.T, apply string) guest.State {
+	t.Helper()
+	defer sh(t, "hostfit revert")
+	sh(t, apply)
+	return state(t)
+}
+
+func sameAsTuneD(t *testing.T, ours, theirs guest.State) {
+	t.Helper()
+	for name, value := range ours.Since(theirs) {
+		t.Errorf("%s is %q with hostfit and %q with TuneD", name, value, theirs[name])
+	}
+}
+
+func TestBuiltInProfilesMatchTuneD(t *testing.T) {
+	startTuneD(t)
+	before := state(t)
+	for _, name := range []string{
+		"throughput-performance", "latency-performance", "network-latency", "network-throughput", "virtual-guest", "virtual-host",
+	} {
+		t.Run(name, func(t *testing.T) {
+			ours := afterHostfit(t, "hostfit apply --profile "+name)
+			must(t, want(len(ours.Since(before)) > 0, "the profile changed nothing"))
+			sameAsTuneD(t, ours, afterTuneD(t, name))
+		})
+	}
+	unchanged(t, "afterwards", before)
+}
+
+func TestRunningTuneDIsNamed(t *testing.T) {
+	startTuneD(t)
+	sh(t, "tuned-adm profile virtual-guest")
+	defer sh(t, "tuned-adm off")
+	mentions(t, hostfit(t, 2, "plan", profile("swap", "sysctl: {vm.swappiness: 1}")), "TuneD", "virtual-guest")
+}
