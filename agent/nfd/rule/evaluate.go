@@ -59,7 +59,8 @@ func (m marks) add(rule *Rule, text string) {
 			m[key] = text
 		}
 	}
-	if unread := rule.Field == ""; unread || rule.Templated() {
+	// The edit that broke a rule may have spoilt a template, or the name of a key.
+	if rule.Err != nil || rule.Templated() {
 		m[""] = text
 	}
 }
