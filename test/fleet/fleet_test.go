@@ -54,7 +54,9 @@ const (
 
 type fleet struct {
 	*cp.Plane
-	t     *testing.T
+	t *testing.T
+	// dir holds the hosts, and is removed only after their agents have stopped.
+	dir   string
 	nodes []*node
 }
 
@@ -71,7 +73,7 @@ type node struct {
 }
 
 func newFleet(t *testing.T, options cp.Options) *fleet {
-	f := &fleet{Plane: cp.New(t, options), t: t}
+	f := &fleet{Plane: cp.New(t, options), t: t, dir: t.TempDir()}
 	cp.Must(t, f.Install(t.Context()))
 	t.Cleanup(func() {
 		for _, n := range f.nodes {
@@ -89,7 +91,8 @@ func (f *fleet) grow(count int, resync time.Duration, taints ...corev1.Taint) []
 	var group errgroup.Group
 	group.SetLimit(8)
 	for i := range added {
-		n := &node{name: nodeName(len(f.nodes) + i), dir: f.t.TempDir(), resync: resync, stop: func() {}}
+		name := nodeName(len(f.nodes) + i)
+		n := &node{name: name, dir: filepath.Join(f.dir, name), resync: resync, stop: func() {}}
 		added[i] = n
 		group.Go(func() (err error) {
 			host := madeup.Small()
@@ -185,6 +188,10 @@ func (n *node) written(t *testing.T) time.Time {
 
 func (n *node) makeFaulty(t *testing.T) {
 	cp.Must(t, os.Remove(filepath.Join(n.dir, twin)), os.Link(filepath.Join(n.dir, knob), filepath.Join(n.dir, twin)))
+}
+
+func (n *node) mend(t *testing.T) {
+	cp.Must(t, os.Remove(filepath.Join(n.dir, twin)), os.WriteFile(filepath.Join(n.dir, twin), []byte("100\n"), 0o600))
 }
 
 // tune applies the profile "p" with a spec in YAML's flow style.

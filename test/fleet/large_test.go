@@ -36,7 +36,7 @@ func TestALargeFleet(t *testing.T) {
 	step("requests grow in step with the fleet", func() {
 		f.grow(*size/10, time.Hour)
 		few := f.measure("11")
-		f.grow(*size-len(f.nodes), time.Hour)
+		f.grow(*size-len(f.nodes), time.Hour, gate)
 		f.awaitValue("11")
 		if many := f.measure("12"); many > 1.5*few {
 			t.Errorf("each agent sent %.1f requests in the small fleet and %.1f in the large one", few, many)
@@ -51,21 +51,23 @@ func TestALargeFleet(t *testing.T) {
 		f.awaitValue("13")
 		f.checkPace()
 	})
-	step("a revision that fails on a third of the hosts halts", func() {
-		for i := 0; i < len(f.nodes); i += 3 {
-			f.nodes[i].makeFaulty(t)
-		}
-		touched := f.rollOutUntilHalted(14)
-		if tuned := len(f.having("14")); touched-tuned < 3 || touched > *size/3 || tuned+len(f.having("13")) != *size {
-			t.Errorf("%d hosts were touched, %d have the new value and %d the old", touched, tuned, len(f.having("13")))
-		}
-	})
 	step("a revision that fails everywhere touches three hosts", func() {
 		for _, n := range f.nodes {
 			n.makeFaulty(t)
 		}
-		if touched := f.rollOutUntilHalted(15); touched != 3 || len(f.having("15")) > 0 {
-			t.Errorf("%d hosts were touched, and %d kept the value", touched, len(f.having("15")))
+		if touched := f.rollOutUntilHalted(14); touched != 3 || len(f.having("14")) > 0 {
+			t.Errorf("%d hosts were touched, and %d kept the value", touched, len(f.having("14")))
+		}
+	})
+	step("a revision that fails on a third of the hosts halts", func() {
+		for i, n := range f.nodes {
+			if i%3 != 0 {
+				n.mend(t)
+			}
+		}
+		touched := f.rollOutUntilHalted(15)
+		if tuned := len(f.having("15")); touched-tuned < 3 || touched > *size/3 || tuned+len(f.having("13")) != *size {
+			t.Errorf("%d hosts were touched, %d have the new value and %d the old", touched, tuned, len(f.having("13")))
 		}
 	})
 	step("the taint cap holds", f.checkCap)
