@@ -23,7 +23,7 @@ test: ## Run the tests, those on a real control plane included.
 	go test -count=1 -timeout 20m ./...
 
 test-host: ## Run the tests on a real kernel in QEMU. Needs root and the Debian packages named in .ci/run.
-	go test -tags host -count=1 -timeout 25m -v ./test/host/...
+	go test -tags host -count=1 -timeout 25m -v ./test/host
 
 demo: ## Show three made-up hosts on a real control plane. With STAY=1 it stays up to play with.
 	@go run ./test/demo $(if $(STAY),-stay)
