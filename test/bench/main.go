@@ -28,11 +28,13 @@ import (
 type bench struct {
 	hostfit string
 	// nfd is the folder with NFD's programs and CRDs, or "".
-	nfd     string
-	dir     string
-	samples int
-	idle    time.Duration
-	soak    time.Duration
+	nfd string
+	// nfdRules is a file of NodeFeatureRules, or "".
+	nfdRules string
+	dir      string
+	samples  int
+	idle     time.Duration
+	soak     time.Duration
 	// workerRSS and agentRSS are left by the suite that measures them, for the one that adds TuneD's.
 	workerRSS, agentRSS mebibytes
 }
@@ -46,10 +48,11 @@ func main() {
 func run() error {
 	b := &bench{}
 	flag.StringVar(&b.nfd, "nfd", "", "a folder with static nfd-worker and nfd-master, and nfd-api-crds.yaml")
+	flag.StringVar(&b.nfdRules, "nfd-rules", "", "a file of NodeFeatureRules for the parity suite")
 	flag.IntVar(&b.samples, "samples", 25, "how many times to take each timing")
 	flag.DurationVar(&b.idle, "idle", 4*time.Minute, "how long to watch the idle programs")
 	flag.DurationVar(&b.soak, "soak", time.Hour, "how long the soak suite runs")
-	only := flag.String("only", "inspect,cluster,idle,guest,scale,limits", "the suites to run; there is also soak")
+	only := flag.String("only", "inspect,cluster,idle,guest,scale,limits", "the suites to run; there are also parity and soak")
 	flag.Parse()
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -64,7 +67,8 @@ func run() error {
 	defer os.RemoveAll(b.dir)
 
 	suites := map[string]func(context.Context) error{
-		"inspect": b.inspect, "cluster": b.cluster, "idle": b.idling, "guest": b.guest, "scale": b.scale, "limits": b.limits, "soak": b.soaking,
+		"inspect": b.inspect, "cluster": b.cluster, "idle": b.idling, "guest": b.guest, "scale": b.scale, "limits": b.limits,
+		"parity": b.parity, "soak": b.soaking,
 	}
 	for name := range strings.SplitSeq(*only, ",") {
 		suite, found := suites[name]

@@ -14,6 +14,7 @@ import (
 
 	"hostfit.dev/hostfit/agent/cluster"
 	cp "hostfit.dev/hostfit/test/controlplane"
+	"hostfit.dev/hostfit/test/guest"
 )
 
 // rig is a control plane with hostfit installed, and the processes that were started against it.
@@ -25,7 +26,7 @@ type rig struct {
 }
 
 func (b *bench) newRig(ctx context.Context) (*rig, error) {
-	plane, err := cp.Start(ctx, cp.Options{})
+	plane, err := cp.Start(ctx, cp.Options{ServiceRange: guest.ServiceRange})
 	if err != nil {
 		return nil, err
 	}
@@ -111,14 +112,14 @@ func (r *rig) addAgent(ctx context.Context, node, root string, flags ...string) 
 
 // theirs starts NFD's master, and gives its worker.
 func (r *rig) theirs(ctx context.Context) (contender, error) {
-	command := func(program, node string) *exec.Cmd {
-		cmd := exec.Command(filepath.Join(r.nfd, program), "-kubeconfig", r.Kubeconfig, "-port", fmt.Sprint(cp.FreePort()))
+	command := func(program, node string, flags ...string) *exec.Cmd {
+		cmd := exec.Command(filepath.Join(r.nfd, program), append(flags, "-kubeconfig", r.Kubeconfig, "-port", fmt.Sprint(cp.FreePort()))...)
 		cmd.Env = []string{"NODE_NAME=" + node, "KUBERNETES_NAMESPACE=" + cp.Namespace}
 		return cmd
 	}
 	definitions, err := os.ReadFile(filepath.Join(r.nfd, "nfd-api-crds.yaml"))
 	if err = errors.Join(err, r.Apply(ctx, string(definitions)), r.register(ctx, "nfd-master")); err == nil {
-		_, err = r.spawn(command("nfd-master", "nfd-master"))
+		_, err = r.spawn(command("nfd-master", "nfd-master", "-enable-taints"))
 	}
 	return contender{
 		command: func(_ context.Context, node string) (*exec.Cmd, error) { return command("nfd-worker", node), nil },

@@ -26,11 +26,7 @@ var nodeFiles embed.FS
 // kubelet's credentials for the API server named in [Options].
 // Join does not wait for the Node. Only pods on the host network can run there.
 func (g *Guest) Join(ctx context.Context, kubelet, kubeconfig string) error {
-	config, err := forwardedKubeconfig(kubeconfig)
-	if err != nil {
-		return err
-	}
-	if err := g.WriteFile(ctx, "/etc/kubernetes/kubeconfig", config); err != nil {
+	if err := g.InstallKubeconfig(ctx, kubeconfig, "/etc/kubernetes/kubeconfig"); err != nil {
 		return err
 	}
 	if err := g.Install(ctx, kubelet, "/usr/local/bin/kubelet"); err != nil {
@@ -56,16 +52,21 @@ func (g *Guest) ImportImage(ctx context.Context, archive string) error {
 	return err
 }
 
-func forwardedKubeconfig(path string) ([]byte, error) {
-	config, err := clientcmd.LoadFromFile(path)
+// InstallKubeconfig copies a kubeconfig into the guest, with the address at which the guest reaches the API server.
+func (g *Guest) InstallKubeconfig(ctx context.Context, from, to string) error {
+	config, err := clientcmd.LoadFromFile(from)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if err := clientcmdapi.FlattenConfig(config); err != nil {
-		return nil, err
+		return err
 	}
 	for _, cluster := range config.Clusters {
 		cluster.Server = "https://" + serviceAddress
 	}
-	return clientcmd.Write(*config)
+	text, err := clientcmd.Write(*config)
+	if err != nil {
+		return err
+	}
+	return g.WriteFile(ctx, to, text)
 }
