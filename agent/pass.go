@@ -17,7 +17,6 @@ import (
 	"hostfit.dev/hostfit/agent/publish"
 	"hostfit.dev/hostfit/agent/rollout"
 	"hostfit.dev/hostfit/agent/rules"
-	"hostfit.dev/hostfit/tuning"
 )
 
 // startPatience is how long the first publication waits for the first lists, so that a new Node gets one patch and not three.
@@ -129,7 +128,7 @@ func (p *pass) decide(ctx context.Context) {
 // tune plans, applies and reads back.
 func (p *pass) tune(ctx context.Context) {
 	if p.LabelsOnly {
-		p.tuned = rollout.Status{Plan: &tuning.Plan{}, Condition: &publish.Condition{}}
+		p.tuned = rollout.Status{Condition: &publish.Condition{}}
 		return
 	}
 	wanted := rollout.Wanted{Absence: func(string) error { return p.nodeErr }}

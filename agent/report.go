@@ -15,7 +15,7 @@ import (
 // no count of events, so it is the same for as long as the node is.
 func (p *pass) newReport() *api.NodeReport {
 	scan := p.hardware.scan.Brief()
-	notes := slices.Concat(p.notes, p.extra.Notes, p.tuned.Plan.Notes)
+	notes := slices.Concat(p.notes, p.extra.Notes, p.tuned.Notes)
 	for _, err := range []error{p.rules.Err, p.profiles.Err} {
 		if err != nil {
 			notes = append(notes, err.Error())
@@ -25,7 +25,7 @@ func (p *pass) newReport() *api.NodeReport {
 		Facts: scan.Facts, Omitted: scan.Omitted, Problems: scan.Problems,
 		Rules:           slices.Concat(p.decision.Verdicts, p.extra.Verdicts),
 		Profiles:        p.tuned.Verdicts,
-		Knobs:           publish.FoldKnobs(p.tuned.Plan.Knobs),
+		Knobs:           publish.FoldKnobs(p.tuned.Knobs),
 		Conflicts:       p.merged.Conflicts,
 		Notes:           notes,
 		AllowedPrefixes: p.Policy,

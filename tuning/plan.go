@@ -76,6 +76,8 @@ type Outcome struct {
 	Reason   string `json:"reason,omitempty"`
 	// Err is the cause of Refused, and wraps a [FieldError] where one field is to blame.
 	Err error `json:"-"`
+	// Lacking repeats the plan's rows for the knobs that the profile needs and the host lacks or guards.
+	Lacking []Knob `json:"-"`
 }
 
 // Changes reports whether applying the plan would write anything.

@@ -26,15 +26,21 @@ func (p *pass) report() *Plan {
 	}
 	for _, c := range p.profiles {
 		var own []*knob
+		var lacking []Knob
 		for _, w := range slices.Backward(c.wants) {
 			if w.lack != nil && !w.held {
 				k := &knob{target: w.target, want: w, value: w.value, state: stateOf(w.lack), detail: w.lack.Error(), now: p.readings[w.target]}
 				plan.Knobs, own = append(plan.Knobs, p.row(k)), append(own, k)
+				if !w.excuses(k.state) {
+					lacking = append(lacking, p.row(k))
+				}
 			} else if k := cmp.Or(byWant[w], byWant[cmp.Or(w.shares, w)]); k != nil {
 				own = append(own, &knob{target: k.target, want: w, state: k.state, detail: k.detail})
 			}
 		}
-		plan.Profiles = append(plan.Profiles, p.outcome(c, own))
+		outcome := p.outcome(c, own)
+		outcome.Lacking = lacking
+		plan.Profiles = append(plan.Profiles, outcome)
 		plan.hugepages[c.Name] = p.allocatedFor(own)
 	}
 	plan.Notes, plan.growth = p.allNotes(), p.hugepageGrowth()

@@ -76,6 +76,6 @@ func withRefusals(plan *tuning.Plan, refusals []tuning.Outcome) *tuning.Plan {
 	for _, refusal := range refusals {
 		plan.Profiles = slices.DeleteFunc(plan.Profiles, func(o tuning.Outcome) bool { return o.Name == refusal.Name })
 	}
-	plan.Profiles = append(plan.Profiles, refusals...)
+	plan.Profiles, plan.Knobs = append(plan.Profiles, refusals...), withLacking(plan.Knobs, refusals)
 	return plan
 }

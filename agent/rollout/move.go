@@ -23,8 +23,9 @@ var waiting = obstacle{api.ProfileWaiting, "waiting for a rollout slot"}
 
 // line is what a node remembers while it waits. None of it needs to outlive the process.
 type line struct {
-	// screened are the changes that refusals was worked out for.
+	// screened are the changes that outcomes and refusals were worked out for.
 	screened []slots.Change
+	outcomes []tuning.Outcome
 	refusals obstacles
 	// halted has the changes that the fleet has halted. Only a new revision or retry ends that, so they are not asked about again.
 	halted map[slots.Change]obstacle
@@ -93,10 +94,11 @@ func (p *pass) localObstacle(m move, otherwise obstacle) obstacle {
 // screen leaves out the moves that this host refuses. They take no slot, and count for nothing in the fleet.
 func (p *pass) screen(ctx context.Context, have set, moves []move) []move {
 	if changes := changesOf(moves); p.Verify || !slices.Equal(changes, p.line.screened) {
-		p.line.screened, p.line.refusals = changes, nil
+		p.line.screened, p.line.outcomes = changes, nil
 		if len(moves) > 0 {
-			p.line.refusals = obstaclesOf(screen(ctx, p.engine, p.Host, have, moves))
+			p.line.outcomes = screen(ctx, p.engine, p.Host, have, moves)
 		}
+		p.line.refusals = obstaclesOf(p.line.outcomes)
 	}
 	maps.Copy(p.obstacles, p.line.refusals)
 	return p.obstacles.clear(moves)
@@ -204,9 +206,6 @@ func (p *pass) lookAgain(moves []move, pause time.Duration, err error) ([]move, 
 // refuse holds the moves until the next Verify, because of something that is wrong with this host and not with them.
 func (p *pass) refuse(moves []move, cause error) ([]move, bool) {
 	refusal := obstacle{api.ProfileRefused, cause.Error()}
-	if p.line.refusals == nil {
-		p.line.refusals = obstacles{}
-	}
 	for _, m := range moves {
 		p.line.refusals[m.Profile] = refusal
 	}

@@ -104,6 +104,30 @@ func screen(ctx context.Context, engine *tuning.Engine, host tuning.Host, have s
 	})
 }
 
+// withLacking adds the knobs for which profiles were refused, unless the revision in force has a row for them already.
+func withLacking(knobs []tuning.Knob, refusals []tuning.Outcome) []tuning.Knob {
+	if len(refusals) == 0 {
+		return knobs
+	}
+	type row struct {
+		profile, key string
+		state        tuning.State
+	}
+	listed := map[row]bool{}
+	for _, knob := range knobs {
+		listed[row{knob.Profile, knob.Key, knob.State}] = true
+	}
+	knobs = slices.Clip(knobs)
+	for _, refusal := range refusals {
+		for _, knob := range refusal.Lacking {
+			if !listed[row{knob.Profile, knob.Key, knob.State}] {
+				knobs = append(knobs, knob)
+			}
+		}
+	}
+	return knobs
+}
+
 func obstaclesOf(refusals []tuning.Outcome) obstacles {
 	o := obstacles{}
 	for _, refusal := range refusals {

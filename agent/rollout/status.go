@@ -31,9 +31,9 @@ type Status struct {
 
 	// Wrote is set when this pass changed the host.
 	Wrote bool
-	// Plan is the last read-back, and Repaired the knobs that this pass found drifted.
-	Plan     *tuning.Plan
-	Repaired []tuning.Knob
+	// Knobs are those of the last read-back and those that refused profiles lack. Repaired are those that this pass found drifted.
+	Knobs, Repaired []tuning.Knob
+	Notes           []string
 	// Wake is when the next pass is due, if one is.
 	Wake time.Time
 	Err  error
@@ -49,7 +49,7 @@ type standing struct {
 }
 
 func (p *pass) status() Status {
-	s := Status{Plan: p.plan, Repaired: p.repaired, Wrote: p.wrote}
+	s := Status{Knobs: withLacking(p.plan.Knobs, p.line.outcomes), Notes: p.plan.Notes, Repaired: p.repaired, Wrote: p.wrote}
 	var standings []standing
 	for _, name := range p.names() {
 		standings = append(standings, p.standingOf(name))

@@ -5,11 +5,11 @@ out=$1
 root=$out/root
 mkdir -p "$out"
 
-# The guest is emulated, so a small initrd saves seconds on every boot.
+# The guest is emulated, so a small initrd saves seconds on every boot. TuneD's scheduler plugin needs linux-perf.
 mmdebstrap --variant=minbase \
 	--include=linux-image-amd64,systemd,systemd-sysv,udev,dbus,kmod,procps,openssh-server \
 	--include=containerd,runc,apparmor,iptables,catatonit \
-	--include=tuned,irqbalance,iproute2,ethtool,pciutils,numactl \
+	--include=tuned,linux-perf,irqbalance,iproute2,ethtool,pciutils,numactl \
 	--dpkgopt=force-unsafe-io \
 	--dpkgopt='path-exclude=/usr/share/doc/*' \
 	--dpkgopt='path-exclude=/usr/share/locale/*' \

@@ -26,7 +26,7 @@ func installTripwire(t *testing.T) {
 
 // tripwire is a script that kills a command at its nth change in the folders, or prints how many it made.
 func tripwire(n int, folders []string, command string) string {
-	return fmt.Sprintf("taskset 2 chrt --fifo --reset-on-fork 1 tripwire %d %s %s\n", n, strings.Join(folders, ":"), command)
+	return fmt.Sprintf("mkdir -p %s; taskset 2 chrt --fifo --reset-on-fork 1 tripwire %d %s %s\n", stateFolder, n, strings.Join(folders, ":"), command)
 }
 
 // The commands write through the same engine and journal as the agent, and start in a fraction of its time.
@@ -46,7 +46,6 @@ func TestSIGKILLLosesNoOriginal(t *testing.T) {
 	installTripwire(t)
 	revertLater(t)
 	before := state(t)
-	sh(t, "mkdir -p "+stateFolder)
 
 	changes := make([]int, len(commands))
 	for i, command := range commands {

@@ -14,7 +14,7 @@ const shippedProfiles = "/usr/lib/tuned/"
 
 // Whatever an import leaves out must point at the line of Debian's file that holds it.
 func TestEveryShippedProfileImports(t *testing.T) {
-	omission := regexp.MustCompile(`(?m)^Not imported: (\S+):(\d+): (\[\S+\]) ?(\S*): \w.+$`)
+	omission := regexp.MustCompile(`(?m)^Not imported: (\S+):(\d+): (\[\S+\]) ?(\S*): \S.+$`)
 	files := map[string][]string{}
 	for line := range strings.Lines(sh(t, "grep '' "+shippedProfiles+"*/tuned.conf")) {
 		file, text, _ := strings.Cut(line, ":")
@@ -40,10 +40,9 @@ func TestEveryShippedProfileImports(t *testing.T) {
 }
 
 func TestImportedProfilesMatchTuneD(t *testing.T) {
-	const isolated = "isolated_cores=2-3,6-7"
 	forwarding := []string{"/proc/sys/net/ipv4/ip_forward", "/proc/sys/net/ipv4/conf/*/forwarding", "/proc/sys/net/ipv4/conf/all/accept_redirects"}
 	startTuneD(t)
-	sh(t, "sed -i s/^isolated_cores=.*/"+isolated+"/ /etc/tuned/*-variables.conf")
+	sh(t, "sed -i s/^isolated_cores=.*/isolated_cores="+isolated.String()+"/ /etc/tuned/*-variables.conf")
 
 	// TuneD does not undo all of a profile, so those that it undoes least come last.
 	for _, c := range []struct {

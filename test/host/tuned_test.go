@@ -6,13 +6,20 @@ import (
 	"strings"
 	"testing"
 
+	"k8s.io/utils/cpuset"
+
 	"hostfit.dev/hostfit/test/guest"
 )
 
+// isolated is what the profiles that partition CPUs are given.
+var isolated = cpuset.New(2, 3, 6, 7)
+
 func startTuneD(t *testing.T) {
 	t.Helper()
-	// With nothing chosen, TuneD would start by applying the profile that it recommends.
-	sh(t, "echo manual >/etc/tuned/profile_mode; : >/etc/tuned/active_profile; systemctl start tuned")
+	// With nothing chosen, TuneD would start by applying the profile that it recommends. Tuning by load would vary from run to run.
+	sh(t, `echo manual >/etc/tuned/profile_mode; : >/etc/tuned/active_profile
+		sed -i 's/^dynamic_tuning.*/dynamic_tuning = 0/' /etc/tuned/tuned-main.conf
+		systemctl start tuned`)
 	t.Cleanup(func() { sh(t, "systemctl stop tuned") })
 }
 
@@ -46,8 +53,19 @@ func afterHostfit(t *testing.T, apply string) guest.State {
 func sameAsTuneD(t *testing.T, ours, theirs guest.State) {
 	t.Helper()
 	for name, value := range ours.Since(theirs) {
+		// Both clear the isolated CPUs of interrupts. TuneD leaves each what remains of its set, and hostfit gives it a new one.
+		if strings.HasPrefix(name, "irq/") && avoidsIsolated(t, value) && avoidsIsolated(t, theirs[name]) {
+			continue
+		}
 		t.Errorf("%s is %q with hostfit and %q with TuneD", name, value, theirs[name])
 	}
+}
+
+func avoidsIsolated(t *testing.T, list string) bool {
+	t.Helper()
+	cpus, err := cpuset.Parse(list)
+	must(t, err)
+	return cpus.Intersection(isolated).IsEmpty()
 }
 
 func TestBuiltInProfilesMatchTuneD(t *testing.T) {
