@@ -2,6 +2,7 @@ package nfd
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -194,7 +195,7 @@ func (s site) awaitDiff(lines ...string) {
 		got := strings.Join(strings.Fields(out), " ")
 		for _, line := range lines {
 			if !strings.Contains(got, line) || (err == nil) != strings.Contains(got, "No difference") {
-				return fmt.Errorf("nfd-diff gives %v, and should have %q:\n%s", err, line, out)
+				return errors.Join(fmt.Errorf("nfd-diff should have %q:\n%s", line, out), err)
 			}
 		}
 		return nil

@@ -9,6 +9,7 @@ package publish
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -108,6 +109,13 @@ func Merge(node *corev1.Node, record claim.Record, claims []claim.Claim, adopt c
 		}
 	}
 
+	m.release(owned, granted, present)
+	m.sort()
+	return m
+}
+
+// release removes the keys that were owned and are granted no more.
+func (m *Merged) release(owned, granted map[Key]holding, present map[Key]string) {
 	for key, was := range owned {
 		current, exists := present[key]
 		// A key that now holds someone else's value has become theirs. Kubelet zeroes resources, which is no such claim.
@@ -115,8 +123,6 @@ func Merge(node *corev1.Node, record claim.Record, claims []claim.Claim, adopt c
 			m.Changes = append(m.Changes, Change{Key: key, Source: was.source, From: current, Removed: true})
 		}
 	}
-	m.sort()
-	return m
 }
 
 // holding is a source's value for a key.
@@ -143,9 +149,7 @@ func (m *Merged) sort() {
 func (m *Merged) Owned() claim.Output {
 	all := map[Key]string{}
 	for _, granted := range m.Record {
-		for key, value := range entriesOf(granted.Output) {
-			all[key] = value
-		}
+		maps.Copy(all, entriesOf(granted.Output))
 	}
 	var out claim.Output
 	for key, value := range all {

@@ -132,12 +132,7 @@ func (p *pass) enforce(ctx context.Context) {
 	}
 }
 
-// save reports whether the state is on disk.
-func (p *pass) save() bool {
-	err := p.state.save(p.store)
-	p.err = errors.Join(p.err, err)
-	return err == nil
-}
+func (p *pass) save() { p.err = errors.Join(p.err, p.state.save(p.store)) }
 
 // wakeBy asks for another pass no later than a time.
 func (p *pass) wakeBy(when time.Time) {

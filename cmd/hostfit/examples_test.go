@@ -33,11 +33,11 @@ func TestTheExampleRulesDoWhatTheySay(t *testing.T) {
 		if err := json.Unmarshal([]byte(out), &got); err != nil {
 			t.Fatal(err)
 		}
-		taints := ""
+		var taints []byte
 		for _, taint := range got.Taints {
-			taints += fmt.Sprintf("%s=%s ", taint.Key, taint.Value)
+			taints = fmt.Appendf(taints, "%s=%s ", taint.Key, taint.Value)
 		}
-		if rdma := got.Labels["hostfit.dev/gpu-rdma"]; taints != test.taints || rdma != test.rdma {
+		if rdma := got.Labels["hostfit.dev/gpu-rdma"]; string(taints) != test.taints || rdma != test.rdma {
 			t.Errorf("%s: taints %q and gpu-rdma %q, want %q and %q", name, taints, rdma, test.taints, test.rdma)
 		}
 	}

@@ -66,7 +66,7 @@ func (b *bench) limits(ctx context.Context) error {
 		if cmd.ProcessState.ExitCode() != 1 {
 			return fmt.Errorf("%s: %s: %s", c.limit, cmd.ProcessState, message)
 		}
-		peak := mebibytes(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024 //nolint:errcheck // That is its type on Linux.
+		peak := mebibytes(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024
 		row(c.limit, ms(took), peak.String(), fmt.Sprintf("`%s`", message[max(len(message)-110, 0):]))
 	}
 	return nil

@@ -44,7 +44,7 @@ func TestDeletingTheCRDsAndApplyingAllAgainChangesNothing(t *testing.T) {
 	client, err := cluster.New(f.Config)
 	cp.Must(t, err)
 	client.Nodes().Mirror(ctx, metav1.ListOptions{}, func(c cluster.Change[corev1.Node]) {
-		if c.Before != nil && !(maps.Equal(c.Before.Labels, c.After.Labels) && slices.Equal(c.Before.Spec.Taints, c.After.Spec.Taints)) {
+		if c.Before != nil && (!maps.Equal(c.Before.Labels, c.After.Labels) || !slices.Equal(c.Before.Spec.Taints, c.After.Spec.Taints)) {
 			t.Errorf("%s changed to %v and %v", c.After.Name, c.After.Labels, c.After.Spec.Taints)
 		}
 	})

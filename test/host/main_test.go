@@ -4,6 +4,7 @@ package host
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
 	"strings"
@@ -33,7 +34,7 @@ func TestMain(m *testing.M) {
 	}
 }
 
-func run(ctx context.Context, m *testing.M) error {
+func run(ctx context.Context, m *testing.M) (err error) {
 	program, err := tools.Hostfit(ctx)
 	if err != nil {
 		return err
@@ -49,7 +50,7 @@ func run(ctx context.Context, m *testing.M) error {
 	if err != nil {
 		return err
 	}
-	defer plane.Stop()
+	defer func() { err = errors.Join(err, plane.Stop()) }()
 	vm, err = guest.Boot(ctx, guest.Options{APIServer: fmt.Sprint("127.0.0.1:", plane.Port)})
 	if err != nil {
 		return err

@@ -80,7 +80,8 @@ func (d *Demand) repellents(node *corev1.Node) []Obstacle {
 	}
 	for _, taint := range node.Spec.Taints {
 		hard := taint.Effect == corev1.TaintEffectNoExecute || taint.Effect == corev1.TaintEffectNoSchedule && d.pinned == ""
-		if hard && !tolerated(d.tolerations, taint) && !(node.Spec.Unschedulable && taint.MatchTaint(&cordon) && taint.Value == "") {
+		isCordon := node.Spec.Unschedulable && taint.MatchTaint(&cordon) && taint.Value == ""
+		if hard && !isCordon && !tolerated(d.tolerations, taint) {
 			taint.TimeAdded = nil
 			all = append(all, Obstacle{Kind: Taint, Key: taint.Key, Wanted: "a toleration", Found: taint.ToString(), Taint: taint})
 		}

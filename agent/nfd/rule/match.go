@@ -136,7 +136,7 @@ func (t term) matchNames(set *feature.Set) ([]feature.Values, error) {
 		names, err := filter(slices.Collect(maps.Keys(instance)), t.names.accepts)
 		return len(names) > 0, err
 	})
-	return append(passed, instances...), err
+	return slices.Concat(passed, instances), err
 }
 
 func flag(name string) feature.Values { return feature.Values{"Name": name} }

@@ -41,12 +41,12 @@ func host(name string) (*feature.Set, error) {
 // compile takes the items of spec.rules, each in YAML's flow style without its braces and name.
 func compile(tb rapid.TB, rules ...string) []*Rule {
 	tb.Helper()
-	text := "metadata: {name: test}\nspec:\n  rules:\n"
+	text := []byte("metadata: {name: test}\nspec:\n  rules:\n")
 	for i, rule := range rules {
-		text += fmt.Sprintf("  - {name: r%d, %s}\n", i, strings.ReplaceAll(rule, "\n\t\t", " "))
+		text = fmt.Appendf(text, "  - {name: r%d, %s}\n", i, strings.ReplaceAll(rule, "\n\t\t", " "))
 	}
 	object := &api.Object{}
-	if err := yaml.Unmarshal([]byte(text), object); err != nil {
+	if err := yaml.Unmarshal(text, object); err != nil {
 		tb.Fatal(err)
 	}
 	return Compile(object)

@@ -70,14 +70,14 @@ func (b *Progress) Rollouts(profiles []fleet.Profile, err error) {
 		sum.Selected, sum.Verified, sum.Soaking = sum.Selected+r.Selected, sum.Verified+r.Verified, sum.Soaking+r.Soaking
 		sum.Waiting, sum.Pending, sum.Failed, sum.Leaving = sum.Waiting+r.Waiting, sum.Pending+r.Pending, sum.Failed+r.Failed, sum.Leaving+r.Leaving
 	}
-	text := fmt.Sprintf("%d of %d verified", sum.Verified, sum.Selected)
+	counts := []string{fmt.Sprintf("%d of %d verified", sum.Verified, sum.Selected)}
 	for _, part := range []struct {
 		count int
 		word  string
 	}{{sum.Soaking, "soaking"}, {sum.Waiting, "waiting"}, {sum.Pending, "pending"}, {sum.Failed, "failed"}, {sum.Leaving, "being restored"}} {
 		if part.count > 0 {
-			text += fmt.Sprintf(", %d %s", part.count, part.word)
+			counts = append(counts, fmt.Sprintf("%d %s", part.count, part.word))
 		}
 	}
-	b.Bar(sum.Verified, sum.Selected+sum.Leaving, text)
+	b.Bar(sum.Verified, sum.Selected+sum.Leaving, strings.Join(counts, ", "))
 }

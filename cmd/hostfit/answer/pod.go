@@ -147,7 +147,7 @@ func printThreats(p *terminal.Printer, a *explain.PodAnswer) {
 	table := p.Table("TAINT", "ON THE NODE", "EVICTS THE POD", "CAUSE")
 	table.Indent = 2
 	for _, threat := range a.NoExecute {
-		present, when := "no", terminal.Plain.Of(threat.Eviction.String())
+		present, when := "no", terminal.Plain.Of(threat.String())
 		if threat.Present {
 			present = "yes"
 		}
