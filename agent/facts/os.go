@@ -5,8 +5,7 @@ import (
 	"maps"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"hostfit.dev/hostfit/tuning/plaintext"
 )
 
 func readOS(host *reader, f *findings) {
@@ -23,10 +22,10 @@ func readOS(host *reader, f *findings) {
 
 // Assignments gives the NAME=value lines of a file that is meant for a shell to read, without their quotes.
 func Assignments(text string) iter.Seq2[string, string] {
-	text, _, _ = transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), text)
+	text, _ = plaintext.Decode("", []byte(text), len(text))
 	unescape := strings.NewReplacer(`\"`, `"`, `\\`, `\`, `\$`, `$`, "\\`", "`")
 	return func(yield func(name, value string) bool) {
-		for line := range strings.Lines(strings.ReplaceAll(text, "\r", "\n")) {
+		for line := range strings.Lines(text) {
 			name, value, ok := strings.Cut(strings.TrimSpace(line), "=")
 			if !ok || strings.HasPrefix(name, "#") {
 				continue

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"hostfit.dev/hostfit/agent/api"
 	"hostfit.dev/hostfit/agent/claim"
@@ -51,6 +52,9 @@ func Compile(object *api.Object, policy claim.Policy) *Rule {
 	r.Spec, r.Err = api.DecodeSpec[api.NodeRuleSpec](object)
 	r.keys = slices.Sorted(maps.Keys(r.Spec.Labels))
 	if r.Err == nil {
+		if len(validation.IsDNS1123Subdomain(r.Name)) > 0 {
+			r.refuse("metadata.name", errors.New("it may have up to 253 lower-case letters, digits, '-' and '.'"))
+		}
 		r.compileCondition()
 		r.labels = r.compileMap("spec.labels", r.Spec.Labels, policy, claim.CheckValue)
 		r.annotations = r.compileMap("spec.annotations", r.Spec.Annotations, policy, claim.CheckAnnotation)

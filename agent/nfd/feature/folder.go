@@ -9,10 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"hostfit.dev/hostfit/hostpaths"
+	"hostfit.dev/hostfit/tuning/plaintext"
 )
 
 // FolderPath is where other programs leave labels and features, a line each.
@@ -107,7 +105,7 @@ type directives struct {
 
 func (f *File) parse(data []byte, now time.Time) {
 	f.Labels, f.Features = Values{}, Values{}
-	text, _, err := transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), string(data))
+	text, err := plaintext.Decode(f.Name, data, maxFileBytes)
 	f.Err = err
 	var d directives
 	for i, line := range strings.Split(text, "\n") {

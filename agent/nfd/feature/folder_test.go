@@ -50,7 +50,7 @@ still-current
 func TestAFileReadsTheSameHoweverItIsSaved(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		want := rapid.MapOf(rapid.StringMatching(`[a-z][a-z./-]*`), rapid.StringMatching(`[a-zA-Z0-9=.]*`)).Draw(t, "labels")
-		blank, end := rapid.SampledFrom([]string{"", " ", "\t"}).Draw(t, "blank"), rapid.SampledFrom([]string{"\n", "\r\n", "\n\n"}).Draw(t, "end")
+		blank, end := rapid.SampledFrom([]string{"", " ", "\t"}).Draw(t, "blank"), rapid.SampledFrom([]string{"\n", "\r\n", "\r", "\n\n"}).Draw(t, "end")
 		text := "# made by a script" + end
 		for key, value := range want {
 			text += blank + key + blank + "=" + blank + value + blank + end
