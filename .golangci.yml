@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [host, bench]
+  build-tags: [host]
 
 issues:
   max-issues-per-linter: 0

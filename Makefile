@@ -1,11 +1,11 @@
 # Every target needs only Go and make, and fetches other programs once into the user's cache, unless its line says more.
 
 export CGO_ENABLED := 0
+export RAPID_SEED  ?= 1
 
-VERSION    := $(shell sed -n 's/^appVersion: //p' deploy/chart/Chart.yaml)
-IMAGE      ?= hostfit:$(VERSION)
-ARCHES     ?= amd64 arm64
-BUILD_TAGS := host,bench
+VERSION := $(shell sed -n 's/^appVersion: //p' deploy/chart/Chart.yaml)
+IMAGE   ?= hostfit:$(VERSION)
+ARCHES  ?= amd64 arm64
 
 tool = "$$(go run ./test/tools/which $(1))"
 
@@ -19,8 +19,9 @@ build: ## Build bin/hostfit.
 	go build -o bin/hostfit ./cmd/hostfit
 
 # Go would reuse a result although the binary that the test builds and runs has changed, hence -count=1.
+# test/fleet takes longest, and mostly waits, so it starts first.
 test: ## Run the tests, those on a real control plane included.
-	go test -count=1 -timeout 20m ./...
+	go test -count=1 -timeout 20m ./test/fleet ./...
 
 test-host: ## Run the tests on a real kernel in QEMU. Needs root and the Debian packages named in .ci/run.
 	go test -tags host -count=1 -timeout 25m -v ./test/host
@@ -41,8 +42,8 @@ generate: ## Make the CRDs from agent/api, and deploy/hostfit.yaml from the char
 	mv bin/hostfit.yaml deploy/hostfit.yaml
 
 lint: ## Check all Go code and the chart.
-	go vet -tags $(BUILD_TAGS) ./...
-	$(call tool,golangci-lint) run --build-tags $(BUILD_TAGS)
+	go vet -tags host ./...
+	$(call tool,golangci-lint) run
 	linter=$(call tool,golangci-lint) && for module in test/etcd test/generate; do \
 		(cd $$module && go vet ./... && "$$linter" run) || exit; \
 	done

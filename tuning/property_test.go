@@ -1,10 +1,8 @@
 package tuning
 
 import (
-	"flag"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"syscall"
@@ -12,11 +10,6 @@ import (
 
 	"pgregory.net/rapid"
 )
-
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1") // Only a default: the command line is parsed later.
-	os.Exit(m.Run())
-}
 
 // drawSet makes up to three profiles that fight over a few plain and coupled knobs.
 func drawSet(t *rapid.T, b *bench) []Profile {

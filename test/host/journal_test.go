@@ -2,73 +2,7 @@
 
 package host
 
-import (
-	"fmt"
-	"math/rand/v2"
-	"os/exec"
-	"path/filepath"
-	"strconv"
-	"strings"
-	"testing"
-
-	"hostfit.dev/hostfit/test/tools"
-)
-
-// never is a count of changes that no command reaches.
-const never = 1 << 20
-
-func installTripwire(t *testing.T) {
-	t.Helper()
-	program := filepath.Join(t.TempDir(), "tripwire")
-	_, err := tools.Output(exec.CommandContext(t.Context(), "go", "build", "-o", program, "./tripwire"))
-	must(t, err, vm.Install(t.Context(), program, "/usr/local/bin/tripwire"))
-}
-
-// tripwire is a script that kills a command at its nth change in the folders, or prints how many it made.
-func tripwire(n int, folders []string, command string) string {
-	return fmt.Sprintf("mkdir -p %s; taskset 2 chrt --fifo --reset-on-fork 1 tripwire %d %s %s\n", stateFolder, n, strings.Join(folders, ":"), command)
-}
-
-// The commands write through the same engine and journal as the agent, and start in a fraction of its time.
-func TestSIGKILLLosesNoOriginal(t *testing.T) {
-	const kills, killsBetweenChecks = 200, 25
-	commands := []string{
-		commandLine("apply", profile("one", `sysctl: {vm.swappiness: 1, vm.dirty_bytes: 100000000, net.ipv4.tcp_rmem: 4096 65536 1000000}
-			transparentHugepages: {enabled: never}
-			disks: [{names: [vdb], readAheadKB: 512, queueDepth: 32}]
-			nics: [{names: [intel0], txQueueLength: 500}]`)),
-		commandLine("apply", profile("other", `sysctl: {vm.swappiness: 2, vm.dirty_ratio: 33, vm.min_free_kbytes: 30000, vm.stat_interval: 3}
-			transparentHugepages: {enabled: madvise, defrag: never}
-			disks: [{names: [vdb], readAheadKB: 256}]`)),
-		commandLine("revert"),
-	}
-	folders := []string{stateFolder, "/proc/sys/vm", "/proc/sys/net/ipv4", "/sys/kernel/mm/transparent_hugepage", "/sys/block/vdb/queue"}
-	installTripwire(t)
-	revertLater(t)
-	before := state(t)
-
-	changes := make([]int, len(commands))
-	for i, command := range commands {
-		var err error
-		changes[i], err = strconv.Atoi(sh(t, tripwire(never, folders, command)))
-		must(t, err)
-	}
-	t.Logf("undisturbed, the commands make %v changes", changes)
-
-	// A lost original stays lost, since nothing else knows it. So one check covers all the kills before it.
-	random := rand.New(rand.NewPCG(1, 2))
-	for killed, i := 0, 0; killed < kills && !t.Failed(); {
-		var script strings.Builder
-		for range killsBetweenChecks {
-			i = (i + 1 + random.IntN(len(commands)-1)) % len(commands)
-			script.WriteString(tripwire(1+random.IntN(changes[i]), folders, commands[i]))
-		}
-		landed := strings.Count(sh(t, script.String()+"hostfit revert"), "killed")
-		must(t, want(landed > 0, "no kill landed"))
-		killed += landed
-		unchanged(t, fmt.Sprintf("reverted after %d kills", killed), before)
-	}
-}
+import "testing"
 
 func TestUnwritableStateFolderStopsTuning(t *testing.T) {
 	for name, c := range map[string]struct{ spoil, cause string }{

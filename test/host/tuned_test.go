@@ -23,13 +23,23 @@ func startTuneD(t *testing.T) {
 	t.Cleanup(func() { sh(t, "systemctl stop tuned") })
 }
 
+// tunedControl does what tuned-adm does, without the seconds that Python takes to start here.
+const tunedControl = "busctl call com.redhat.tuned /Tuned com.redhat.tuned.control "
+
+func switchTuneD(t *testing.T, name string) {
+	t.Helper()
+	sh(t, ": >/var/log/tuned/tuned.log; "+tunedControl+"switch_profile s "+name+" | grep true; "+tunedControl+`start
+		timeout 120 sh -c 'until grep -q "static tuning from profile.*applied" /var/log/tuned/tuned.log; do sleep 0.2; done'`)
+}
+
 // afterTuneD returns the state in which a profile of the running TuneD leaves the kernel, in hostfit's terms.
 func afterTuneD(t *testing.T, name string) guest.State {
 	t.Helper()
 	// TuneD limits wake-up latency through a device that it holds open, and hostfit through each CPU's own file.
-	latency := strings.Fields(sh(t, "tuned-adm profile "+name+" >&2; od -An -td4 /dev/cpu_dma_latency"))[0]
-	defer sh(t, "tuned-adm off")
+	switchTuneD(t, name)
+	latency := strings.TrimSpace(sh(t, "od -An -td4 /dev/cpu_dma_latency"))
 	tuned := state(t)
+	sh(t, tunedControl+"disable")
 	if unlimited := "2000000000"; latency != unlimited {
 		for file := range matching(tuned, "/sys/devices/system/cpu/*/power/pm_qos_resume_latency_us") {
 			tuned[file] = latency
@@ -85,7 +95,7 @@ func TestBuiltInProfilesMatchTuneD(t *testing.T) {
 
 func TestRunningTuneDIsNamed(t *testing.T) {
 	startTuneD(t)
-	sh(t, "tuned-adm profile virtual-guest")
-	defer sh(t, "tuned-adm off")
+	switchTuneD(t, "virtual-guest")
+	defer sh(t, tunedControl+"disable")
 	mentions(t, hostfit(t, 2, "plan", profile("swap", "sysctl: {vm.swappiness: 1}")), "TuneD", "virtual-guest")
 }

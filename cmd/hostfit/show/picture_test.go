@@ -1,7 +1,6 @@
 package show
 
 import (
-	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -16,11 +15,6 @@ import (
 	"hostfit.dev/hostfit/hostpaths"
 	"hostfit.dev/hostfit/hostpaths/madeup"
 )
-
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1") // Only a default: the command line is parsed later.
-	m.Run()
-}
 
 func scanOf(t *testing.T, path string) facts.Scan {
 	root, err := hostpaths.Open(path)

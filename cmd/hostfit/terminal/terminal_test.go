@@ -3,7 +3,6 @@ package terminal
 import (
 	"encoding/json"
 	"errors"
-	"flag"
 	"strings"
 	"testing"
 	"unicode"
@@ -13,11 +12,6 @@ import (
 )
 
 const hostile = "a\x1b[2J\u009b1m\r\nb\u202e\x7f"
-
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1") // Only a default: the command line is parsed later.
-	m.Run()
-}
 
 func TestClean(t *testing.T) {
 	for text, want := range map[string]string{
