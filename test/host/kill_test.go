@@ -83,15 +83,17 @@ func TestKillingACommandLosesNoOriginal(t *testing.T) {
 
 func TestKillingTheAgentLosesNoOriginal(t *testing.T) {
 	ctx := t.Context()
-	must(t, plane.Install(ctx), plane.Profiles().DeleteAll(ctx), plane.AddNode(ctx, "killed", nil))
+	must(t, plane.Install(ctx), plane.AddNode(ctx, "killed", nil))
 	must(t, vm.InstallKubeconfig(ctx, plane.Kubeconfig, "/run/kubeconfig"))
 	round := 0
 	killRepeatedly(t, *agentKills, 21, func(spec string) string {
-		must(t, plane.Profiles().DeleteAll(ctx))
-		if round++; spec != "" {
-			// The priority makes each a new revision, so that the agent always has a step to take.
-			must(t, plane.Apply(ctx, profile("tangled", fmt.Sprintf("priority: %d\n%s", round, spec))))
+		// A knob with a new value each time gives the agent a whole step to take, wherever the last kill has left it.
+		round++
+		profiles := profile("counter", fmt.Sprintf("sysctl: {vm.vfs_cache_pressure: %d}", 100+round))
+		if spec != "" {
+			profiles += profile("tangled", spec)
 		}
+		must(t, plane.Profiles().DeleteAll(ctx), plane.Apply(ctx, profiles))
 		return "hostfit agent --node-name killed --kubeconfig /run/kubeconfig"
 	})
 	must(t, plane.Nodes().Delete(ctx, "killed"))

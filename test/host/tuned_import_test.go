@@ -43,6 +43,8 @@ func TestImportedProfilesMatchTuneD(t *testing.T) {
 	forwarding := []string{"/proc/sys/net/ipv4/ip_forward", "/proc/sys/net/ipv4/conf/*/forwarding", "/proc/sys/net/ipv4/conf/all/accept_redirects"}
 	startTuneD(t)
 	sh(t, "sed -i s/^isolated_cores=.*/isolated_cores="+isolated.String()+"/ /etc/tuned/*-variables.conf")
+	// Given an idle state by name, TuneD fails on a host that has none.
+	sh(t, "sed -i s/^max_power_state=.*/max_power_state=10/ /etc/tuned/*-variables.conf")
 
 	// TuneD does not undo all of a profile, so those that it undoes least come last.
 	for _, c := range []struct {
