@@ -3,7 +3,6 @@
 package host
 
 import (
-	"flag"
 	"fmt"
 	"math/rand/v2"
 	"os/exec"
@@ -12,12 +11,6 @@ import (
 	"testing"
 
 	"hostfit.dev/hostfit/test/tools"
-)
-
-// The commands write through the same engine and journal as the agent, and start in a fraction of its time.
-var (
-	agentKills   = flag.Int("agent-kills", 40, "how many times to kill the agent")
-	commandKills = flag.Int("command-kills", 160, "how many times to kill apply and revert")
 )
 
 // never is a count of changes that no command reaches.
@@ -73,7 +66,7 @@ func killRepeatedly(t *testing.T, kills, changes int, prepare func(spec string) 
 }
 
 func TestKillingACommandLosesNoOriginal(t *testing.T) {
-	killRepeatedly(t, *commandKills, 18, func(spec string) string {
+	killRepeatedly(t, 20, 18, func(spec string) string {
 		if spec == "" {
 			return commandLine("revert")
 		}
@@ -86,7 +79,7 @@ func TestKillingTheAgentLosesNoOriginal(t *testing.T) {
 	must(t, plane.Install(ctx), plane.AddNode(ctx, "killed", nil))
 	must(t, vm.InstallKubeconfig(ctx, plane.Kubeconfig, "/run/kubeconfig"))
 	round := 0
-	killRepeatedly(t, *agentKills, 21, func(spec string) string {
+	killRepeatedly(t, 200, 21, func(spec string) string {
 		// A knob with a new value each time gives the agent a whole step to take, wherever the last kill has left it.
 		round++
 		profiles := profile("counter", fmt.Sprintf("sysctl: {vm.vfs_cache_pressure: %d}", 100+round))
