@@ -65,6 +65,7 @@ func (h Host) writeCPUs(t *tree) {
 	var cpuinfo []string
 	for cpu := range h.threads() {
 		dir, offline := fmt.Sprint(cpuDir, "/cpu", cpu), slices.Contains(h.Offline, cpu)
+		t.link(fmt.Sprint("sys/bus/cpu/devices/cpu", cpu), dir)
 		if cpu > 0 {
 			t.file(dir+"/online", flag(!offline))
 		}
@@ -121,6 +122,7 @@ func (h Host) writeNodes(t *tree) {
 	t.files(nodeDir, files{"online": all, "possible": all})
 	for node := range nodes {
 		dir, cpus, kib := fmt.Sprint(nodeDir, "/node", node), h.cpusIn(node, h.nodeOf), 0
+		t.link(fmt.Sprint("sys/bus/node/devices/node", node), dir)
 		if node < withMemory {
 			kib = h.NodeMemoryGiB << 20
 			writeHugepages(t, dir)

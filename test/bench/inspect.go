@@ -24,19 +24,11 @@ func (b *bench) inspect(ctx context.Context) error {
 		programs["lstopo"] = func() *exec.Cmd { return exec.CommandContext(ctx, "lstopo-no-graphics", "--input", root) }
 	}
 	if b.nfd != "" && os.Geteuid() == 0 {
-		// NFD's root is fixed when it is linked, so it runs inside the tree.
-		program, err := os.ReadFile(filepath.Join(b.nfd, "nfd-worker"))
+		worker, err := b.workerIn(root)
 		if err != nil {
 			return err
 		}
-		if err := os.WriteFile(filepath.Join(root, "nfd-worker"), program, 0o700); err != nil {
-			return err
-		}
-		programs["NFD"] = func() *exec.Cmd {
-			cmd := exec.CommandContext(ctx, "/nfd-worker", "-oneshot", "-no-publish")
-			cmd.Dir, cmd.Env, cmd.SysProcAttr = "/", []string{"NODE_NAME=large"}, &syscall.SysProcAttr{Chroot: root}
-			return cmd
-		}
+		programs["NFD"] = func() *exec.Cmd { return worker("large", "-oneshot", "-no-publish") }
 	}
 
 	// The programs take turns, so that a busy moment costs each the same.
@@ -56,4 +48,17 @@ func (b *bench) inspect(ctx context.Context) error {
 	faster("`inspect` of the large host", middle(times["hostfit"]), "`lstopo`", middle(times["lstopo"]), "2x")
 	faster("`inspect` of the large host", middle(times["hostfit"]), "NFD's worker", middle(times["NFD"]), "3x")
 	return nil
+}
+
+// workerIn prepares NFD's worker to run inside a tree, since its root is fixed when it is linked.
+func (b *bench) workerIn(root string) (func(node string, flags ...string) *exec.Cmd, error) {
+	program, err := os.ReadFile(filepath.Join(b.nfd, "nfd-worker"))
+	if err != nil {
+		return nil, err
+	}
+	return func(node string, flags ...string) *exec.Cmd {
+		cmd := exec.Command("/nfd-worker", flags...)
+		cmd.Dir, cmd.Env, cmd.SysProcAttr = "/", nfdEnvironment(node), &syscall.SysProcAttr{Chroot: root}
+		return cmd
+	}, os.WriteFile(filepath.Join(root, "nfd-worker"), program, 0o700)
 }

@@ -13,11 +13,12 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"hostfit.dev/hostfit/hostpaths/madeup"
 	cp "hostfit.dev/hostfit/test/controlplane"
 	"hostfit.dev/hostfit/test/guest"
 )
 
-// parity has NFD and hostfit each label a Node from the same kernel, here and in the guest, and lists what differs.
+// parity has NFD and hostfit each label a Node from the same host, for three hosts, and lists what differs.
 func (b *bench) parity(ctx context.Context) error {
 	if b.nfd == "" || os.Geteuid() != 0 {
 		fmt.Println("Not measured: it needs -nfd and root.")
@@ -37,7 +38,7 @@ func (b *bench) parity(ctx context.Context) error {
 	if err = errors.Join(err, r.Install(ctx, "nfd.enabled=true", "nfd.installCRD=false")); err != nil {
 		return err
 	}
-	if err := errors.Join(r.labelHere(ctx, nfd), r.labelGuest(ctx, g)); err != nil {
+	if err := errors.Join(r.labelHere(ctx, nfd), r.labelGuest(ctx, g), r.labelMadeUp(ctx)); err != nil {
 		return err
 	}
 
@@ -73,16 +74,41 @@ func (r *rig) labelGuest(ctx context.Context, g *guest.Guest) error {
 	return err
 }
 
+// labelMadeUp has cards and modules that the vendors' rules match.
+func (r *rig) labelMadeUp(ctx context.Context) error {
+	host := madeup.GPU()
+	host.GPUs = append(host.GPUs, madeup.Card{Vendor: "1002", Device: "74a1", Driver: "amdgpu"}, madeup.Card{Vendor: "8086", Device: "56c0", Driver: "i915"})
+	host.Files = map[string]string{"proc/modules": "i915 1 0 - Live 0x0\ngdrdrv 1 0 - Live 0x0\nnvidia_fs 1 0 - Live 0x0"}
+	root, err := r.host("vendors", host)
+	if err != nil {
+		return err
+	}
+	_, agentErr := r.addAgent(ctx, "hostfit-made-up", root, "--nfd", "--labels-only")
+	copyErr := os.Link(r.Kubeconfig, filepath.Join(root, "kubeconfig"))
+	worker, err := r.workerIn(root)
+	if err = errors.Join(err, agentErr, copyErr, r.register(ctx, "nfd-made-up")); err == nil {
+		_, err = r.spawn(worker("nfd-made-up", "-kubeconfig", "/kubeconfig", "-port", fmt.Sprint(cp.FreePort())))
+	}
+	return err
+}
+
 func (r *rig) compare(ctx context.Context, rules string) error {
 	// Neither program says when it has finished, and both are slow under emulation.
 	time.Sleep(30 * time.Second)
-	for _, host := range []string{"machine", "guest"} {
+	for _, host := range []string{"machine", "guest", "made-up"} {
 		nfdNode, nfdErr := r.Nodes().Get(ctx, "nfd-"+host)
 		ourNode, err := r.Nodes().Get(ctx, "hostfit-"+host)
 		if err := errors.Join(nfdErr, err); err != nil {
 			return err
 		}
 		theirs, ours := features(nfdNode), features(ourNode)
+		if host == "made-up" {
+			// NFD asks the processor that it runs on, whatever the tree says.
+			fromCPUID := func(feature string) bool {
+				return strings.Contains(feature, "/cpu-cpuid.") || strings.Contains(feature, "/cpu-model.")
+			}
+			theirs, ours = slices.DeleteFunc(theirs, fromCPUID), slices.DeleteFunc(ours, fromCPUID)
+		}
 		differences := slices.Concat(only("NFD", theirs, ours), only("hostfit", ours, theirs))
 		if len(differences) == 0 {
 			differences = []string{"none"}

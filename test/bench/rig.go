@@ -110,11 +110,15 @@ func (r *rig) addAgent(ctx context.Context, node, root string, flags ...string) 
 	return agent, agent.AwaitReady(ctx)
 }
 
+func nfdEnvironment(node string) []string {
+	return []string{"NODE_NAME=" + node, "KUBERNETES_NAMESPACE=" + cp.Namespace}
+}
+
 // theirs starts NFD's master, and gives its worker.
 func (r *rig) theirs(ctx context.Context) (contender, error) {
 	command := func(program, node string, flags ...string) *exec.Cmd {
 		cmd := exec.Command(filepath.Join(r.nfd, program), append(flags, "-kubeconfig", r.Kubeconfig, "-port", fmt.Sprint(cp.FreePort()))...)
-		cmd.Env = []string{"NODE_NAME=" + node, "KUBERNETES_NAMESPACE=" + cp.Namespace}
+		cmd.Env = nfdEnvironment(node)
 		return cmd
 	}
 	definitions, err := os.ReadFile(filepath.Join(r.nfd, "nfd-api-crds.yaml"))

@@ -63,7 +63,7 @@ func (b *bench) soakRig(ctx context.Context) (*rig, error) {
 
 func (r *rig) churn(ctx context.Context, agents ...*cp.Agent) error {
 	const rows, beat = 6, 2 * time.Second
-	header("After", "Rule edits", "API server restarts", "Large host: memory, goroutines, descriptors", "This machine: the same")
+	header("After", "Rule edits", "API server restarts", "Large host: resident memory, of it anonymous, goroutines, descriptors", "This machine: the same")
 	began, edits := time.Now(), 0
 	for restarts := 1; restarts <= rows; restarts++ {
 		if err := r.RestartAPIServer(ctx); err != nil {
@@ -85,7 +85,7 @@ func (r *rig) churn(ctx context.Context, agents ...*cp.Agent) error {
 			}
 			_, goroutines, _ := strings.Cut(metrics, "\ngo_goroutines ")
 			goroutines, _, _ = strings.Cut(goroutines, "\n")
-			cells = append(cells, fmt.Sprintf("%s, %s, %d", used.resident, goroutines, used.descriptors))
+			cells = append(cells, fmt.Sprintf("%s, %s, %s, %d", used.resident, used.anonymous, goroutines, used.descriptors))
 		}
 		row(cells...)
 	}

@@ -1,6 +1,7 @@
 package controlplane
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -29,7 +30,8 @@ func Spawn(cmd *exec.Cmd, log string) (*Process, error) {
 	defer output.Close()
 	cmd.Stdout, cmd.Stderr = output, output
 	// In a group of its own, the child is spared the terminal's Ctrl-C and can be stopped in order.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL, Setpgid: true}
+	cmd.SysProcAttr = cmp.Or(cmd.SysProcAttr, &syscall.SysProcAttr{})
+	cmd.SysProcAttr.Pdeathsig, cmd.SysProcAttr.Setpgid = syscall.SIGKILL, true
 
 	p := &Process{cmd: cmd, log: log, exited: make(chan struct{})}
 	started := make(chan error)
