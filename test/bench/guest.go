@@ -14,7 +14,7 @@ import (
 
 // applyWithTuneD prints when the service was started, when the daemon began to tune, when it had, and its memory in KiB.
 const applyWithTuneD = `
-echo manual >/etc/tuned/profile_mode; echo %s >/etc/tuned/active_profile; : >/var/log/tuned/tuned.log
+echo manual >/etc/tuned/profile_mode; echo %s >/etc/tuned/active_profile; mkdir -p /var/log/tuned; : >/var/log/tuned/tuned.log
 started=$(date +%%s.%%N)
 systemctl start tuned
 until grep -q 'static tuning from profile.*applied' /var/log/tuned/tuned.log; do sleep 1; done

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -24,7 +25,8 @@ func (b *bench) inspect(ctx context.Context) error {
 		programs["lstopo"] = func() *exec.Cmd { return exec.CommandContext(ctx, "lstopo-no-graphics", "--input", root) }
 	}
 	if b.nfd != "" && os.Geteuid() == 0 {
-		worker, err := b.workerIn(root)
+		// It insists on a cluster, although it never calls it.
+		worker, err := b.workerIn(root, []byte(`{clusters: [{name: c, cluster: {server: "https://127.0.0.1:1"}}], contexts: [{name: c, context: {cluster: c}}], current-context: c}`))
 		if err != nil {
 			return err
 		}
@@ -51,14 +53,14 @@ func (b *bench) inspect(ctx context.Context) error {
 }
 
 // workerIn prepares NFD's worker to run inside a tree, since its root is fixed when it is linked.
-func (b *bench) workerIn(root string) (func(node string, flags ...string) *exec.Cmd, error) {
+func (b *bench) workerIn(root string, kubeconfig []byte) (func(node string, flags ...string) *exec.Cmd, error) {
 	program, err := os.ReadFile(filepath.Join(b.nfd, "nfd-worker"))
 	if err != nil {
 		return nil, err
 	}
 	return func(node string, flags ...string) *exec.Cmd {
-		cmd := exec.Command("/nfd-worker", flags...)
+		cmd := exec.Command("/nfd-worker", append(flags, "-kubeconfig", "/kubeconfig")...)
 		cmd.Dir, cmd.Env, cmd.SysProcAttr = "/", nfdEnvironment(node), &syscall.SysProcAttr{Chroot: root}
 		return cmd
-	}, os.WriteFile(filepath.Join(root, "nfd-worker"), program, 0o700)
+	}, errors.Join(os.WriteFile(filepath.Join(root, "nfd-worker"), program, 0o700), os.WriteFile(filepath.Join(root, "kubeconfig"), kubeconfig, 0o600))
 }

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"os/exec"
 	"strings"
-	"syscall"
 
 	"hostfit.dev/hostfit/agent/api"
 	"hostfit.dev/hostfit/hostpaths/madeup"
@@ -39,7 +38,7 @@ func (b *bench) limits(ctx context.Context) error {
 		labels.WriteString(rule(fmt.Sprint("r", i), "true"))
 	}
 
-	header("Past the limit on", "Refused in", "Peak memory", "Message")
+	header("Past the limit on", "Refused in", "Message")
 	for _, c := range []struct {
 		limit, content string
 		args           []string
@@ -66,8 +65,7 @@ func (b *bench) limits(ctx context.Context) error {
 		if cmd.ProcessState.ExitCode() != 1 {
 			return fmt.Errorf("%s: %s: %s", c.limit, cmd.ProcessState, message)
 		}
-		peak := mebibytes(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024
-		row(c.limit, ms(took), peak.String(), fmt.Sprintf("`%s`", message[max(len(message)-110, 0):]))
+		row(c.limit, ms(took), fmt.Sprintf("`%s`", message[max(len(message)-110, 0):]))
 	}
 	return nil
 }

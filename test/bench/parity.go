@@ -84,10 +84,10 @@ func (r *rig) labelMadeUp(ctx context.Context) error {
 		return err
 	}
 	_, agentErr := r.addAgent(ctx, "hostfit-made-up", root, "--nfd", "--labels-only")
-	copyErr := os.Link(r.Kubeconfig, filepath.Join(root, "kubeconfig"))
-	worker, err := r.workerIn(root)
-	if err = errors.Join(err, agentErr, copyErr, r.register(ctx, "nfd-made-up")); err == nil {
-		_, err = r.spawn(worker("nfd-made-up", "-kubeconfig", "/kubeconfig", "-port", fmt.Sprint(cp.FreePort())))
+	kubeconfig, readErr := os.ReadFile(r.Kubeconfig)
+	worker, err := r.workerIn(root, kubeconfig)
+	if err = errors.Join(err, agentErr, readErr, r.register(ctx, "nfd-made-up")); err == nil {
+		_, err = r.spawn(worker("nfd-made-up", "-port", fmt.Sprint(cp.FreePort())))
 	}
 	return err
 }
