@@ -30,6 +30,7 @@ type mode int
 
 const (
 	planning mode = iota
+	trying
 	stepping
 	enforcing
 )
@@ -43,6 +44,11 @@ func (e *Engine) Plan(ctx context.Context, host Host, set []Profile) *Plan {
 // the step. A profile with a problem that shows before any write is refused, and the knobs that it had stay as they are.
 func (e *Engine) Step(ctx context.Context, host Host, set []Profile) *Plan {
 	return e.run(ctx, host, set, stepping)
+}
+
+// Try is Step if every profile can go ahead whole, and otherwise Plan. Its plan's Hindered says which it was.
+func (e *Engine) Try(ctx context.Context, host Host, set []Profile) *Plan {
+	return e.run(ctx, host, set, trying)
 }
 
 // Enforce keeps a set in force, as far as each knob allows, and undoes nothing on failure. With no profiles it reverts.
@@ -65,7 +71,13 @@ func (e *Engine) run(ctx context.Context, host Host, set []Profile, mode mode) *
 		p.spareIsolatedCPUs()
 	}
 	p.survey(set)
-	if mode != planning {
+	hindered := slices.ContainsFunc(p.profiles, func(c *candidate) bool { return c.refusal != nil || c.unknown != nil })
+	if mode == trying && hindered {
+		p.mode = planning
+	} else if mode == trying {
+		p.mode = stepping
+	}
+	if p.mode != planning {
 		p.execute()
 		if p.err == nil && slices.ContainsFunc(p.knobs, func(k *knob) bool { return k.written && k.resetsLink() }) {
 			p.survey(set) // The NIC may have new queues and interrupts.
@@ -76,6 +88,7 @@ func (e *Engine) run(ctx context.Context, host Host, set []Profile, mode mode) *
 		}
 	}
 	plan := p.report()
+	plan.Hindered = hindered
 	if len(set) == 0 && plan.Err == nil {
 		plan.Err = plan.unrestored()
 	}

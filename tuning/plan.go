@@ -40,6 +40,8 @@ type Plan struct {
 	Seconds float64 `json:"seconds,omitempty"`
 	// Err says that the step was undone, that the journal could not be written, or that a revert is incomplete.
 	Err error `json:"-"`
+	// Hindered says that a profile was refused or depends on a probe that failed.
+	Hindered bool `json:"-"`
 
 	hugepages map[string]map[int64]int64
 	growth    map[int64]int64

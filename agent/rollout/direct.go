@@ -38,8 +38,14 @@ func (d *Direct) Plan(ctx context.Context, host tuning.Host, wanted Wanted) *tun
 // Apply moves the host to what is wanted, which becomes its last good set.
 func (d *Direct) Apply(ctx context.Context, host tuning.Host, wanted Wanted) *tuning.Plan {
 	began := time.Now()
-	next, refusals := d.next(ctx, host, wanted)
-	plan := d.engine.Step(ctx, host, next.profiles())
+	have := d.state.inForce()
+	next := have.after(wanted.movesFrom(have))
+	plan := d.engine.Try(ctx, host, next.profiles())
+	var refusals []tuning.Outcome
+	if plan.Hindered {
+		next, refusals = d.next(ctx, host, wanted)
+		plan = d.engine.Step(ctx, host, next.profiles())
+	}
 	if plan.Err == nil && (d.state.Trial != nil || !next.sameAs(d.state.Good)) {
 		d.state.Good, d.state.Trial = next, nil
 		plan.Err = d.state.save(d.store)

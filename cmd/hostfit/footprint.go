@@ -12,6 +12,12 @@ import (
 // restingGCPercent trades collections, of which an idle agent has few, for a smaller heap.
 const restingGCPercent = 40
 
+// postponeCollection lets the heap grow to 32 MiB before the first collection. Most commands end before that.
+func postponeCollection() {
+	usual := debug.SetGCPercent(800)
+	runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+}
+
 // shrink gives back what a busy spell needed and an idle agent does not.
 //
 // Most of its memory is the program's own code: starting up touches nearly every page

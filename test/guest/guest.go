@@ -18,10 +18,15 @@ import (
 	"time"
 
 	"golang.org/x/crypto/ssh"
+
+	"hostfit.dev/hostfit/test/tools"
 )
 
 // bootTimeout allows for emulation on a busy machine.
 const bootTimeout = 8 * time.Minute
+
+// maxCrashes is how often one boot is begun again.
+const maxCrashes = 3
 
 // Options says what the guest is connected to.
 type Options struct {
@@ -35,8 +40,10 @@ type Guest struct {
 	sshAddress string
 	key        ssh.Signer
 	client     *ssh.Client
-	qemu       *exec.Cmd
-	exited     chan struct{}
+	// arguments are QEMU's.
+	arguments []string
+	qemu      *exec.Cmd
+	exited    chan struct{}
 }
 
 // Boot starts a guest and returns once systemd has finished starting it.
@@ -54,7 +61,10 @@ func Boot(ctx context.Context, options Options) (*Guest, error) {
 		return nil, err
 	}
 	g := &Guest{dir: dir}
-	if err = g.start(image, options); err == nil {
+	if err = g.prepare(ctx, image, options); err == nil {
+		err = g.start()
+	}
+	if err == nil {
 		err = g.awaitBoot(ctx, "")
 	}
 	if err != nil {
@@ -63,7 +73,7 @@ func Boot(ctx context.Context, options Options) (*Guest, error) {
 	return g, nil
 }
 
-func (g *Guest) start(image string, options Options) (err error) {
+func (g *Guest) prepare(ctx context.Context, image string, options Options) (err error) {
 	if err := os.Mkdir(g.path("share"), 0o700); err != nil {
 		return err
 	}
@@ -73,6 +83,12 @@ func (g *Guest) start(image string, options Options) (err error) {
 	if g.sshAddress, err = freeAddress(); err != nil {
 		return err
 	}
+	g.arguments = g.qemuArguments(image, options.APIServer)
+	_, err = tools.Output(exec.CommandContext(ctx, "cp", "--sparse=always", filepath.Join(image, "disk"), g.path("disk")))
+	return err
+}
+
+func (g *Guest) start() error {
 	queues, err := privateTap()
 	if err != nil {
 		return err
@@ -86,7 +102,7 @@ func (g *Guest) start(image string, options Options) (err error) {
 	}
 	defer log.Close()
 
-	qemu := exec.Command("qemu-system-x86_64", g.qemuArguments(image, options.APIServer)...)
+	qemu := exec.Command("qemu-system-x86_64", g.arguments...)
 	qemu.ExtraFiles = queues
 	qemu.Stderr = log
 	qemu.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
@@ -119,7 +135,7 @@ const bootIDFile = "/proc/sys/kernel/random/boot_id"
 func (g *Guest) awaitBoot(ctx context.Context, previous string) error {
 	ctx, cancel := context.WithTimeout(ctx, bootTimeout)
 	defer cancel()
-	for {
+	for crashes := 0; ; {
 		err := g.connect()
 		if err == nil {
 			_, err = g.Run(ctx, fmt.Sprintf("test $(cat %s) != %q; systemctl is-system-running --wait || true", bootIDFile, previous))
@@ -129,8 +145,14 @@ func (g *Guest) awaitBoot(ctx context.Context, previous string) error {
 		}
 		select {
 		case <-g.exited:
-			log, _ := os.ReadFile(g.path("qemu.log"))
-			return fmt.Errorf("QEMU ended: %s", log)
+			// QEMU 7.2 now and then crashes while an emulated machine with several CPUs boots.
+			if crashes++; crashes > maxCrashes || g.qemu.ProcessState.Exited() {
+				log, _ := os.ReadFile(g.path("qemu.log"))
+				return fmt.Errorf("QEMU ended with %s: %s", g.qemu.ProcessState, log)
+			}
+			if err := g.start(); err != nil {
+				return err
+			}
 		case <-ctx.Done():
 			return fmt.Errorf("%w: %w\nconsole:\n%s", ctx.Err(), err, g.Console())
 		case <-time.After(time.Second):

@@ -69,7 +69,7 @@ func (g *Guest) qemuArguments(image, apiServer string) []string {
 		"-kernel", filepath.Join(image, "kernel"),
 		"-initrd", filepath.Join(image, "initrd"),
 		"-append", kernelArguments,
-		"-drive", "id=system,if=none,format=raw,snapshot=on,file=" + filepath.Join(image, "disk"),
+		"-drive", "id=system,if=none,format=raw,cache=unsafe,file=" + g.path("disk"),
 		"-fsdev", "local,id=share,security_model=none,path=" + g.path("share"),
 		"-netdev", network,
 		"-serial", "file:" + g.path("console"),
