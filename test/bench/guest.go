@@ -38,7 +38,7 @@ func (a *applying) add(own, whole float64) {
 
 // guest has each tool apply the profiles of the same name to a real kernel, in turn.
 func (b *bench) guest(ctx context.Context) error {
-	const samples = 5
+	const samples = 11
 	if os.Geteuid() != 0 {
 		fmt.Println("Not measured: the guest needs root.")
 		return nil
