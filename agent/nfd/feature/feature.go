@@ -4,7 +4,7 @@
 // A feature is taken from the facts where they hold it as NFD sees it. The rest
 // is read through hostpaths, and only when a label or a rule asks for it.
 //
-// It may import facts and hostpaths.
+// It may import facts, hostpaths and plaintext.
 package feature
 
 import "slices"
