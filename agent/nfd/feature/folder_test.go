@@ -115,3 +115,16 @@ func TestWatchFollowsAFolderThatComesAndGoes(t *testing.T) {
 	must(os.WriteFile(dir+"/f", fmt.Appendf(nil, "a=4\n# +expiry-time=%s\na=3", time.Now().Add(time.Second).Format(time.RFC3339Nano)), 0o644))
 	await("4")
 }
+
+func FuzzFile(f *testing.F) {
+	f.Add([]byte("# +expiry-time=2030-01-31T12:00:00Z\n# +no-label\nrack=r12\nflag\n"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		var file File
+		file.parse(data, time.Unix(0, 0))
+		for key, value := range file.Labels {
+			if strings.ContainsAny(key+value, "\r\n") || strings.HasPrefix(key, "#") {
+				t.Errorf("%q=%q is not from one line of its own", key, value)
+			}
+		}
+	})
+}
