@@ -8,7 +8,7 @@ func completionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "completion (bash | zsh | fish | powershell)",
 		Short: "Print a script that completes commands and flags in a shell",
-		Example: `  # For this bash, with the package bash-completion installed
+		Example: `  # In the running bash, with the package bash-completion installed
   source <(hostfit completion bash)
 
   # For every session of zsh or fish
