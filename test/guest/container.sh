@@ -10,13 +10,14 @@ modules=$(go env GOMODCACHE)
 go list -deps ./cmd/hostfit >/dev/null # Downloads the modules that are missing.
 
 # The builder is an empty image that borrows this machine's shell, Go and caches.
+# It is marked as the target's architecture, since Debian 12's buildah looks for that whatever FROM says.
 mkdir -p "$work/base/tmp"
 for dir in bin lib lib64; do
 	ln -s usr/$dir "$work/base/$dir"
 done
 base=$($buildah from scratch)
 $buildah copy "$base" "$work/base" /
-$buildah config --env PATH="$goroot/bin:/usr/bin" --env GOMODCACHE="$modules" --env GOCACHE=/cache --env GOPROXY=off "$base"
+$buildah config --arch "$1" --env PATH="$goroot/bin:/usr/bin" --env GOMODCACHE="$modules" --env GOCACHE=/cache --env GOPROXY=off "$base"
 $buildah commit "$base" localhost/builder
 
 # Without -trimpath the libraries come out of the build cache that the tests have filled.
