@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log"
 	"net"
 	"os"
 	"os/exec"
@@ -22,11 +23,11 @@ import (
 	"hostfit.dev/hostfit/test/tools"
 )
 
-// bootTimeout allows for emulation on a busy machine.
-const bootTimeout = 8 * time.Minute
-
-// maxCrashes is how often one boot is begun again.
-const maxCrashes = 3
+const (
+	// bootTimeout is three times what an emulated reboot takes.
+	bootTimeout  = 3 * time.Minute
+	bootAttempts = 3
+)
 
 // Options says what the guest is connected to.
 type Options struct {
@@ -96,25 +97,33 @@ func (g *Guest) start() error {
 	for _, queue := range queues {
 		defer queue.Close()
 	}
-	log, err := os.Create(g.path("qemu.log"))
+	output, err := os.Create(g.path("qemu.log"))
 	if err != nil {
 		return err
 	}
-	defer log.Close()
+	defer output.Close()
 
 	qemu := exec.Command("qemu-system-x86_64", g.arguments...)
 	qemu.ExtraFiles = queues
-	qemu.Stderr = log
+	qemu.Stderr = output
 	qemu.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	if err := qemu.Start(); err != nil {
 		return err
 	}
 	g.qemu, g.exited = qemu, make(chan struct{})
 	go func() {
-		_ = qemu.Wait() // Any exit but the one that Close causes is reported with QEMU's own words.
+		_ = qemu.Wait() // Any exit but the one that stop causes is reported with QEMU's own words.
 		close(g.exited)
 	}()
 	return nil
+}
+
+func (g *Guest) stop() {
+	g.disconnect()
+	if g.qemu != nil {
+		_ = g.qemu.Process.Kill() // It fails only when QEMU has ended already.
+		<-g.exited
+	}
 }
 
 // Reboot restarts the guest through systemd and waits for it. The disk keeps its contents.
@@ -131,11 +140,34 @@ func (g *Guest) Reboot(ctx context.Context) error {
 
 const bootIDFile = "/proc/sys/kernel/random/boot_id"
 
-// awaitBoot connects again and again until a boot other than the previous one is complete.
+// awaitBoot waits for a boot other than the previous one. With several emulated CPUs, QEMU 7.2
+// now and then crashes or hangs while the kernel starts, and then the machine is switched off and on.
 func (g *Guest) awaitBoot(ctx context.Context, previous string) error {
+	for attempt := 1; ; attempt++ {
+		err := g.awaitSystemd(ctx, previous)
+		if err == nil {
+			return nil
+		}
+		g.stop()
+		output, _ := os.ReadFile(g.path("qemu.log"))
+		err = fmt.Errorf("%w\nQEMU: %s\nconsole: %s", err, output, g.Console())
+		if attempt == bootAttempts || ctx.Err() != nil {
+			return err
+		}
+		log.Printf("Starting the guest again: %v", err)
+		if err := g.start(); err != nil {
+			return err
+		}
+	}
+}
+
+// awaitSystemd connects again and again until that boot is complete.
+func (g *Guest) awaitSystemd(ctx context.Context, previous string) error {
 	ctx, cancel := context.WithTimeout(ctx, bootTimeout)
 	defer cancel()
-	for crashes := 0; ; {
+	qemu := g.qemu.Process
+	defer context.AfterFunc(ctx, func() { _ = qemu.Kill() })() // Nothing else ends a command in a guest that hangs.
+	for {
 		err := g.connect()
 		if err == nil {
 			_, err = g.Run(ctx, fmt.Sprintf("test $(cat %s) != %q; systemctl is-system-running --wait || true", bootIDFile, previous))
@@ -145,16 +177,7 @@ func (g *Guest) awaitBoot(ctx context.Context, previous string) error {
 		}
 		select {
 		case <-g.exited:
-			// QEMU 7.2 now and then crashes while an emulated machine with several CPUs boots.
-			if crashes++; crashes > maxCrashes || g.qemu.ProcessState.Exited() {
-				log, _ := os.ReadFile(g.path("qemu.log"))
-				return fmt.Errorf("QEMU ended with %s: %s", g.qemu.ProcessState, log)
-			}
-			if err := g.start(); err != nil {
-				return err
-			}
-		case <-ctx.Done():
-			return fmt.Errorf("%w: %w\nconsole:\n%s", ctx.Err(), err, g.Console())
+			return errors.Join(ctx.Err(), err, fmt.Errorf("QEMU ended with %s", g.qemu.ProcessState))
 		case <-time.After(time.Second):
 		}
 	}
@@ -171,11 +194,7 @@ func (g *Guest) Console() string {
 
 // Close pulls the plug and removes the guest's files.
 func (g *Guest) Close() error {
-	g.disconnect()
-	if g.qemu != nil {
-		_ = g.qemu.Process.Kill() // It fails only when QEMU has ended already.
-		<-g.exited
-	}
+	g.stop()
 	return os.RemoveAll(g.dir)
 }
 

@@ -56,8 +56,11 @@ const hardware = `
 	-netdev hubport,id=intel,hubid=0
 	-device pcie-root-port,bus=node1,id=` + hotplugPort + `,chassis=4`
 
-// The last three save emulation time. Without norandmaps, QEMU translates each program anew whenever it starts.
-const kernelArguments = "root=/dev/vda rw console=ttyS0 quiet mitigations=off init_on_alloc=0 norandmaps"
+const kernelArguments = "root=/dev/vda rw console=ttyS0 quiet panic=-1" +
+	// On a busy machine the emulated timer comes too late for the kernel's check, which then panics.
+	" no_timer_check" +
+	// These save emulation time. Without norandmaps, QEMU translates each program anew whenever it starts.
+	" mitigations=off init_on_alloc=0 norandmaps"
 
 func (g *Guest) qemuArguments(image, apiServer string) []string {
 	// With restrict=on the guest reaches nothing but the addresses forwarded here.
