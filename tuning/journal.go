@@ -97,12 +97,12 @@ func (j *journal) current() (records, error) {
 	return maps.Clone(j.records), nil
 }
 
-// commit makes the records durable, unless they are on disk already.
+// commit writes the records, unless they are on disk already.
 func (j *journal) commit(all records) error {
 	if reflect.DeepEqual(all, j.records) {
 		return nil
 	}
-	if err := j.store.Save(journalName, journalVersion, journalFile{Boot: j.boot, Records: all.sorted()}); err != nil {
+	if err := j.store.saveForBoot(journalName, journalVersion, journalFile{Boot: j.boot, Records: all.sorted()}); err != nil {
 		return fmt.Errorf("the journal cannot be written: %w", err)
 	}
 	j.records = maps.Clone(all)

@@ -118,6 +118,18 @@ func (s *Store) Load(name string, version int, v any) error {
 
 // Save replaces the named state. When it returns the new state is on disk, and a crash leaves the old or the new.
 func (s *Store) Save(name string, version int, v any) error {
+	if err := s.saveForBoot(name, version, v); err != nil {
+		return err
+	}
+	dir, err := os.Open(s.dir)
+	if err != nil {
+		return err
+	}
+	return errors.Join(dir.Sync(), dir.Close())
+}
+
+// saveForBoot is Save for state that a reboot makes void. After a loss of power the file is whole, but may be an older one.
+func (s *Store) saveForBoot(name string, version int, v any) error {
 	if err := s.keepLock(); err != nil {
 		return err
 	}
@@ -151,11 +163,7 @@ func replaceFile(name string, content []byte) error {
 	if err != nil {
 		return errors.Join(err, os.Remove(partial.Name()))
 	}
-	dir, err := os.Open(filepath.Dir(name))
-	if err != nil {
-		return err
-	}
-	return errors.Join(dir.Sync(), dir.Close())
+	return nil
 }
 
 // Clear removes all saved state, and the folder too if it is then empty and no mount point. Revert first: the originals go with it.
