@@ -83,7 +83,8 @@ func (g *Guest) qemuArguments(image, apiServer string) []string {
 // accelerators prefers KVM where the CPU can virtualise. A /dev/kvm alone proves nothing:
 // behind a paravirtual one, QEMU starts and an ordinary kernel never boots.
 func accelerators() []string {
-	emulation := []string{"-accel", "tcg,thread=multi"}
+	// With a thread for each CPU, QEMU 7.2 now and then goes on running kernel code that has been patched, and hangs.
+	emulation := []string{"-accel", "tcg,thread=single"}
 	cpuinfo, _ := os.ReadFile("/proc/cpuinfo")
 	words := strings.Fields(string(cpuinfo))
 	if slices.Contains(words, "vmx") || slices.Contains(words, "svm") {
