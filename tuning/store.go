@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -87,6 +88,13 @@ type envelope struct {
 	Data     json.RawMessage `json:"data"`
 }
 
+// sum covers the machine too: damage there would pass the state off as another machine's, and so as none.
+func (e envelope) sum() uint32 {
+	return crc32.ChecksumIEEE(fmt.Appendln(slices.Clip(e.Data), e.Version, e.Machine.ID, e.Machine.UUID, e.Machine.Boot))
+}
+
+func (e envelope) intact() bool { return e.Checksum == e.sum() }
+
 // Load reads the named state into v. It leaves v alone if there is none, or if it was saved on another machine. A
 // damaged file, or one of a later version, is an error.
 func (s *Store) Load(name string, version int, v any) error {
@@ -103,7 +111,7 @@ func (s *Store) Load(name string, version int, v any) error {
 	case err != nil:
 	case stored.Version > version:
 		return fmt.Errorf("%s has format version %d and this hostfit knows %d: use the newer hostfit that wrote it", name, stored.Version, version)
-	case stored.Version < 1 || len(stored.Data) == 0 || stored.Checksum != crc32.ChecksumIEEE(stored.Data):
+	case !stored.intact():
 		err = errors.New("its checksum does not match")
 	case !s.machine.is(stored.Machine):
 		return nil
@@ -137,7 +145,9 @@ func (s *Store) saveForBoot(name string, version int, v any) error {
 	if err != nil {
 		return err
 	}
-	content, err := json.Marshal(envelope{Version: version, Machine: s.machine, Checksum: crc32.ChecksumIEEE(data), Data: data})
+	stored := envelope{Version: version, Machine: s.machine, Data: data}
+	stored.Checksum = stored.sum()
+	content, err := json.Marshal(stored)
 	if err != nil {
 		return err
 	}
@@ -186,5 +196,5 @@ func (s *Store) Clear() error {
 func isState(name string) bool {
 	var stored envelope
 	content, err := os.ReadFile(name)
-	return err == nil && json.Unmarshal(content, &stored) == nil && stored.Checksum == crc32.ChecksumIEEE(stored.Data) && stored.Version > 0
+	return err == nil && json.Unmarshal(content, &stored) == nil && stored.intact()
 }

@@ -24,6 +24,22 @@ func TestDamagedJournalIsNeverTakenForEmpty(t *testing.T) {
 	}
 }
 
+func TestNoFlippedBitLosesState(t *testing.T) {
+	b := newBench(t)
+	b.store.machine = machine{ID: "4d61", UUID: "9c07"}
+	must(t, b.store.Save("journal", 1, "original"))
+	good := b.get(journalPath)
+	for bit := range 8 * len(good) {
+		damaged := []byte(good)
+		damaged[bit/8] ^= 1 << (bit % 8)
+		b.put(journalPath, string(damaged))
+		var loaded string
+		if err := b.store.Load("journal", 1, &loaded); err == nil && loaded != "original" {
+			t.Fatalf("%s was read as %q", damaged, loaded)
+		}
+	}
+}
+
 func TestUnwritableJournalStopsBeforeTheFirstWrite(t *testing.T) {
 	b := newBench(t)
 	obstacle := b.path(journalPath + partialSuffix)

@@ -28,7 +28,7 @@ func TestDamagedJournalIsNotTakenForEmpty(t *testing.T) {
 	for name, damage := range map[string]string{
 		"emptied":   "truncate -s 0",
 		"cut short": "truncate -s -20",
-		"one digit": "sed -i s/60/61/",
+		"one digit": `sed -i 's/"60"/"61"/'`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			revertLater(t)
