@@ -21,10 +21,10 @@ build: ## Build bin/hostfit.
 # Go would reuse a result although the binary that the test builds and runs has changed, hence -count=1.
 # test/fleet takes longest, and mostly waits, so it starts first.
 test: ## Run the tests, those on a real control plane included.
-	go test -count=1 -timeout 20m ./test/fleet ./...
+	go test -count=1 -timeout 20m ./test/fleet ./... $(ARGS)
 
 test-host: ## Run the tests on a real kernel in QEMU. Needs root and the Debian packages named in .ci/run.
-	go test -tags host -count=1 -timeout 25m -v ./test/host
+	go test -tags host -count=1 -timeout 60m -v ./test/host $(ARGS)
 
 demo: ## Show three made-up hosts on a real control plane. With STAY=1 it stays up to play with.
 	@go run ./test/demo $(if $(STAY),-stay)

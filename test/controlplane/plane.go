@@ -94,9 +94,15 @@ func (p *Plane) StopAPIServer() {
 }
 
 // RestartAPIServer kills the API server and returns when it is ready again on the same port.
-func (p *Plane) RestartAPIServer(ctx context.Context) error {
-	p.StopAPIServer()
-	return p.StartAPIServer(ctx)
+func (p *Plane) RestartAPIServer(ctx context.Context) (err error) {
+	// With many clients and little CPU, the server may give up on starting. Kubelet too would start it again.
+	for range 3 {
+		p.StopAPIServer()
+		if err = p.StartAPIServer(ctx); err == nil {
+			break
+		}
+	}
+	return err
 }
 
 // StartAPIServer undoes StopAPIServer.

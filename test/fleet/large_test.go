@@ -23,6 +23,9 @@ const (
 var pace = fmt.Sprintf("nodes: {all: true}, rollout: {maxConcurrent: %d, soak: %s}", limit, soak)
 
 func TestALargeFleet(t *testing.T) {
+	if testing.Short() {
+		*size /= 2
+	}
 	t.Parallel()
 	f := newFleet(t, cp.Options{AuditResponses: true})
 	step := func(name string, run func()) {

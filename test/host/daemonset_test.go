@@ -178,6 +178,7 @@ func deletingRestores(t *testing.T, before guest.State) {
 }
 
 func rebootMovesNothing(t *testing.T) {
+	skipIfShort(t)
 	const file = "/etc/sysctl.d/70-next-boot.conf"
 	must(t, plane.Apply(t.Context(), allKinds()))
 	for _, k := range kinds {
@@ -197,6 +198,7 @@ func rebootMovesNothing(t *testing.T) {
 }
 
 func bootUnitAdvertisesHugepages(t *testing.T) {
+	skipIfShort(t)
 	const label = api.ProfileLabelPrefix + "hugepages"
 	must(t, plane.Apply(t.Context(), hugepages.profile()))
 	verdict := awaitProfile(t, hugepages.name, api.ProfilePending)

@@ -78,8 +78,11 @@ func TestKillingTheAgentLosesNoOriginal(t *testing.T) {
 	ctx := t.Context()
 	must(t, plane.Install(ctx), plane.AddNode(ctx, "killed", nil))
 	must(t, vm.InstallKubeconfig(ctx, plane.Kubeconfig, "/run/kubeconfig"))
-	round := 0
-	killRepeatedly(t, 200, 21, func(spec string) string {
+	kills, round := 200, 0
+	if testing.Short() {
+		kills = 10
+	}
+	killRepeatedly(t, kills, 21, func(spec string) string {
 		// A knob with a new value each time gives the agent a whole step to take, wherever the last kill has left it.
 		round++
 		profiles := profile("counter", fmt.Sprintf("sysctl: {vm.vfs_cache_pressure: %d}", 100+round))

@@ -63,6 +63,14 @@ func run(ctx context.Context, m *testing.M) (err error) {
 	return nil
 }
 
+// skipIfShort marks what -short leaves out to stay within CI's time.
+func skipIfShort(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("runs only without -short")
+	}
+}
+
 // sh runs a script that must succeed in the guest. It works in a cleanup too, when the test's context has ended.
 func sh(t *testing.T, script string) string {
 	t.Helper()

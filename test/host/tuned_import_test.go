@@ -5,6 +5,7 @@ package host
 import (
 	"path"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -41,6 +42,7 @@ func TestEveryShippedProfileImports(t *testing.T) {
 
 func TestImportedProfilesMatchTuneD(t *testing.T) {
 	forwarding := []string{"/proc/sys/net/ipv4/ip_forward", "/proc/sys/net/ipv4/conf/*/forwarding", "/proc/sys/net/ipv4/conf/all/accept_redirects"}
+	mostVaried := []string{"network-latency", "openshift-node", "cpu-partitioning"}
 	startTuneD(t)
 	sh(t, "sed -i s/^isolated_cores=.*/isolated_cores="+isolated.String()+"/ /etc/tuned/*-variables.conf")
 	// Given an idle state by name, TuneD fails on a host that has none.
@@ -84,6 +86,9 @@ func TestImportedProfilesMatchTuneD(t *testing.T) {
 		{name: "realtime-virtual-host"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
+			if !slices.Contains(mostVaried, c.name) {
+				skipIfShort(t)
+			}
 			mentions(t, sh(t, "hostfit import "+shippedProfiles+c.name+" 2>&1 >/run/imported.yaml"), c.listed)
 			ours := afterHostfit(t, "hostfit apply -f /run/imported.yaml --profile "+c.name)
 			sameAsTuneD(t, without(ours, c.effects...), afterTuneD(t, c.name))
