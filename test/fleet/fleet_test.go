@@ -33,9 +33,9 @@ import (
 )
 
 var (
-	size    = flag.Int("agents", 300, "the size of the large fleet, which -short halves")
-	outage  = flag.Duration("outage", 100*time.Second, "how long the API server stays away")
-	verbose = flag.Bool("agent-logs", false, "print the agents' logs")
+	fullSize = flag.Int("agents", 300, "the size of the large fleet, which -short halves")
+	outage   = flag.Duration("outage", 100*time.Second, "how long the API server stays away")
+	verbose  = flag.Bool("agent-logs", false, "print the agents' logs")
 )
 
 func TestMain(m *testing.M) {

@@ -22,10 +22,14 @@ const (
 
 var pace = fmt.Sprintf("nodes: {all: true}, rollout: {maxConcurrent: %d, soak: %s}", limit, soak)
 
-func TestALargeFleet(t *testing.T) {
+func size() int {
 	if testing.Short() {
-		*size /= 2
+		return *fullSize / 2
 	}
+	return *fullSize
+}
+
+func TestALargeFleet(t *testing.T) {
 	t.Parallel()
 	f := newFleet(t, cp.Options{AuditResponses: true})
 	step := func(name string, run func()) {
@@ -37,9 +41,9 @@ func TestALargeFleet(t *testing.T) {
 	}
 
 	step("requests grow in step with the fleet", func() {
-		f.grow(*size/10, time.Hour)
+		f.grow(size()/10, time.Hour)
 		few := f.measure("11")
-		f.grow(*size-len(f.nodes), time.Hour, gate)
+		f.grow(size()-len(f.nodes), time.Hour, gate)
 		f.awaitValue("11")
 		if many := f.measure("12"); many > 1.5*few {
 			t.Errorf("each agent sent %.1f requests in the small fleet and %.1f in the large one", few, many)
@@ -49,7 +53,7 @@ func TestALargeFleet(t *testing.T) {
 	f.churn()
 	step("a good revision finishes within its limit", func() {
 		f.tune("%s, sysctl: {vm.swappiness: 13}", pace)
-		f.await(func(states) error { return cp.Want(len(f.having("13")) > *size/3, "not under way") })
+		f.await(func(states) error { return cp.Want(len(f.having("13")) > size()/3, "not under way") })
 		cp.Must(t, f.RestartAPIServer(t.Context()))
 		f.awaitValue("13")
 		f.checkPace()
@@ -69,7 +73,7 @@ func TestALargeFleet(t *testing.T) {
 			}
 		}
 		touched := f.rollOutUntilHalted(15)
-		if tuned := len(f.having("15")); touched-tuned < 3 || touched > *size/3 || tuned+len(f.having("13")) != *size {
+		if tuned := len(f.having("15")); touched-tuned < 3 || touched > size()/3 || tuned+len(f.having("13")) != size() {
 			t.Errorf("%d hosts were touched, %d have the new value and %d the old", touched, tuned, len(f.having("13")))
 		}
 	})
@@ -172,19 +176,19 @@ func (f *fleet) checkCap() {
 	rule := `when: '!("spared" in labels)', maxTaintedNodes: %d, taints: [{key: %s, effect: NoExecute}]`
 
 	f.apply(api.KindNodeRule, "reserve", fmt.Sprintf(rule, most, key))
-	first := settle(most, *size-most)
+	first := settle(most, size()-most)
 	cp.Must(f.t, f.RestartAPIServer(f.t.Context()))
 	for _, name := range first[:5] {
 		cp.Must(f.t, f.Nodes().Patch(ctx, name, `{"metadata":{"labels":{"spared":"true"}}}`))
 	}
-	second := settle(most, *size-most-5)
+	second := settle(most, size()-most-5)
 	for _, name := range first[5:] {
 		if !slices.Contains(second, name) {
 			f.t.Errorf("%s lost its taint", name)
 		}
 	}
 	f.apply(api.KindNodeRule, "reserve", fmt.Sprintf(rule, 3, key))
-	settle(3, *size-3-5)
+	settle(3, size()-3-5)
 	cp.Must(f.t, f.Delete(ctx, "---\n"+object(api.KindNodeRule, "reserve", "")))
 	settle(0, 0)
 	f.await(func(states) error {
