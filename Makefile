@@ -25,8 +25,9 @@ build: ## Build bin/hostfit and bin/hostfit-controller.
 test: ## Run the tests, those on a real control plane included.
 	go test -count=1 -timeout 30m -p 4 ./test/fleet ./test/e2e ./test/commands ./... $(ARGS)
 
+# Each package runs a guest, which keeps one core busy when it is emulated.
 test-host: ## Run the tests on a real kernel in QEMU. Needs root and the Debian packages named in .ci/run.
-	go test -tags host -count=1 -timeout 120m -p 1 -v ./test/host/... $(ARGS)
+	go test -tags host -count=1 -timeout 150m -p 2 -v ./test/host/... $(ARGS)
 
 demo: ## Show three made-up hosts on a real control plane. With STAY=1 it stays up to play with.
 	@go run ./test/demo $(if $(STAY),-stay)
