@@ -2,8 +2,11 @@ package agent
 
 import (
 	"context"
+	"math"
 	"slices"
 	"time"
+
+	"k8s.io/apimachinery/pkg/util/wait"
 
 	"hostfit.dev/hostfit/agent/discover"
 	"hostfit.dev/hostfit/agent/facts"
@@ -17,19 +20,19 @@ type hardware struct {
 	stale bool
 	// beforeKubelet is set if the topology exporter had yet to ask kubelet for its facts at the time of the scan.
 	beforeKubelet bool
-	// retryAt is when to scan again because a probe timed out, and otherwise zero. retryAfter is the wait that led to it.
-	retryAt    time.Time
-	retryAfter time.Duration
+	// retryAt is when to scan again because a probe timed out, and otherwise zero.
+	retryAt time.Time
+	retries wait.Backoff
 }
 
 // planRetry has a probe that timed out tried again well before the next resync, since the host may only have been busy.
 func (h *hardware) planRetry(now time.Time, timedOut bool, longest time.Duration) {
-	if !timedOut {
-		h.retryAt, h.retryAfter = time.Time{}, 0
-		return
+	if h.retryAt.IsZero() {
+		h.retries = wait.Backoff{Duration: time.Second, Factor: 2, Steps: math.MaxInt, Cap: longest}
 	}
-	h.retryAfter = min(max(2*h.retryAfter, time.Second), longest)
-	h.retryAt = now.Add(h.retryAfter)
+	if h.retryAt = (time.Time{}); timedOut {
+		h.retryAt = now.Add(h.retries.Step())
+	}
 }
 
 func (h *hardware) retryDue(now time.Time) bool { return !h.retryAt.IsZero() && !now.Before(h.retryAt) }

@@ -29,7 +29,7 @@ type NICSetting struct {
 // NICSettings reads one group of an interface's settings.
 func (r *Root) NICSettings(nic string, group NICGroup) (map[string]NICSetting, error) {
 	if r.simulator != nil {
-		return r.simulator.NICSettings(nic, group)
+		return track(r.reads, func() (map[string]NICSetting, error) { return r.simulator.NICSettings(nic, group) })
 	}
 	return Ask(r, "nic/"+nic+"/"+string(group), func() (map[string]NICSetting, error) {
 		if group != NICLink {

@@ -28,7 +28,7 @@ type answer struct {
 func Ask[T any](r *Root, question string, ask func() (T, error)) (T, error) {
 	var value T
 	if r.live {
-		value, err := ask()
+		value, err := track(r.reads, ask)
 		if r.answers != nil {
 			r.answers.keep(question, value, err)
 		}

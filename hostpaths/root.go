@@ -39,6 +39,8 @@ type Root struct {
 	answers *answers // nil unless a snapshot is being taken or read.
 	// simulator is nil unless a test plays the kernel.
 	simulator Simulator
+	// reads is nil unless the root is that of a ReadSet.
+	reads *ReadSet
 }
 
 // Link is an entry of a folder. Target is empty when the entry is not a symbolic link.
@@ -99,11 +101,6 @@ func (r *Root) Path(name string) string { return filepath.Join(r.path, name) }
 
 // ReadFile reads a whole file. An error that wraps [fs.ErrNotExist] means absent; any other means unknown.
 func (r *Root) ReadFile(name string) ([]byte, error) {
-	if r.simulator != nil {
-		if err := r.simulator.Open(name); err != nil {
-			return nil, pathError("read", name, err)
-		}
-	}
 	data, err := r.tree.readFile(name)
 	return data, pathError("read", name, err)
 }

@@ -13,6 +13,19 @@ type Simulator interface {
 // Simulate puts a simulator behind a root that is a plain directory. Call it before the root is used.
 func (r *Root) Simulate(simulator Simulator) {
 	if !r.live && r.dir != nil {
-		r.simulator = simulator
+		r.simulator, r.tree = simulator, simulated{r.dir, simulator}
 	}
+}
+
+// simulated is a directory whose files a simulator may refuse to open.
+type simulated struct {
+	*directory
+	simulator Simulator
+}
+
+func (s simulated) readFile(name string) ([]byte, error) {
+	if err := s.simulator.Open(name); err != nil {
+		return nil, err
+	}
+	return s.directory.readFile(name)
 }

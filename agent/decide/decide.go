@@ -29,8 +29,6 @@ type Catalog struct {
 
 type compiledRule struct {
 	spec []byte
-	size int
-	// rule is nil if there has been no room for it.
 	rule *rules.Rule
 }
 
@@ -43,21 +41,16 @@ func NewCatalog(policy claim.Policy) *Catalog {
 func (c *Catalog) SetRules(objects []*api.Object) {
 	compiled := make(map[string]compiledRule, len(objects))
 	all := make([]*rules.Rule, len(objects))
-	size := 0
+	var older rules.Usage
 	for i, object := range slices.SortedStableFunc(slices.Values(objects), api.OldestFirst) {
 		entry, found := c.compiled[object.Name]
-		if !found || !bytes.Equal(entry.spec, object.Spec) {
-			entry = compiledRule{spec: object.Spec, size: rules.Size(object)}
+		if !found || !bytes.Equal(entry.spec, object.Spec) || older.CheckRoom(entry.rule.Size) != nil {
+			entry = compiledRule{spec: object.Spec, rule: rules.CompileAfter(older, object, c.policy)}
 		}
-		if err := rules.CheckRoom(entry.size, i, size); err != nil {
-			all[i], entry.rule = &rules.Rule{Name: object.Name, Err: err}, nil
-		} else {
-			if entry.rule == nil {
-				entry.rule = rules.Compile(object, c.policy)
-			}
-			all[i], size = entry.rule, size+entry.size
+		if all[i] = entry.rule; older.CheckRoom(entry.rule.Size) == nil {
+			compiled[object.Name], older.Size = entry, older.Size+entry.rule.Size
 		}
-		compiled[object.Name] = entry
+		older.Rules++
 	}
 	c.compiled, c.Rules = compiled, rules.NewSet(all)
 }

@@ -24,6 +24,8 @@ const (
 	MaxLength = 16384
 	// MaxDepth bounds nesting.
 	MaxDepth = 100
+	// maxTreeDepth is CEL's own limit on a parsed expression, in which a chain such as a+b+c also nests.
+	maxTreeDepth = 250
 	// MaxCost is in CEL's units, about one per operation or list element.
 	MaxCost = 250_000
 	// maxRange is twice the most CPUs that a kernel can have.

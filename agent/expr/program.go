@@ -68,14 +68,12 @@ func (l *language) check(source string) (*cel.Ast, error) {
 	if len(syntax.GetErrors()) > 0 {
 		return nil, locate(syntax.GetErrors()[0])
 	}
-	message, err := ast.ToProto(parsed)
-	if err != nil {
-		return nil, err
+	if ast.ExceedsDepth(parsed, maxTreeDepth) {
+		return nil, fmt.Errorf("the expression nests or chains more than %d operations", maxTreeDepth)
 	}
-	unchecked, err := cel.CheckedExprToAstWithSource(message, text)
-	if err != nil {
-		return nil, err
-	}
+	// The library takes another parser's tree only as protobuf, which is slow. So an empty tree is loaded, and then replaced.
+	unchecked := cel.ParsedExprToAstWithSource(nil, text)
+	*unchecked.NativeRep() = *parsed
 	checked, issues := l.env.Check(unchecked)
 	if issues.Err() != nil {
 		return nil, locate(issues.Errors()[0])

@@ -6,7 +6,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/client-go/rest"
 )
 
@@ -19,25 +18,28 @@ type object[T any] interface {
 
 // Builtin reaches one of Kubernetes' own kinds, over protobuf.
 func Builtin[T any, P object[T]](c *Client, kind schema.GroupVersionKind, plural string, emptyList runtime.Object) *Resource[T] {
-	return newResource[T, P](c, kind.GroupVersion().WithResource(plural), kind, emptyList, runtime.ContentTypeProtobuf)
+	return newResource[T, P](c, kind.GroupVersion().WithResource(plural), kind, emptyList, runtime.ContentTypeProtobuf, newSerializer)
 }
 
 // Custom reaches a kind that a CRD defines.
 func Custom[T any, P object[T]](c *Client, kind schema.GroupVersionKind, plural string) *Resource[T] {
-	return newResource[T, P](c, kind.GroupVersion().WithResource(plural), kind, &list[T]{}, runtime.ContentTypeJSON)
+	return newResource[T, P](c, kind.GroupVersion().WithResource(plural), kind, &list[T]{}, runtime.ContentTypeJSON, newPlainJSON)
 }
 
 // Metadata reaches any resource, and has the server leave out all but the metadata.
 func (c *Client) Metadata(resource schema.GroupVersionResource) *Resource[metav1.PartialObjectMetadata] {
 	kind := metav1.SchemeGroupVersion.WithKind("PartialObjectMetadata")
-	r := newResource[metav1.PartialObjectMetadata](c, resource, kind, &metav1.PartialObjectMetadataList{}, runtime.ContentTypeJSON)
+	r := newResource[metav1.PartialObjectMetadata](c, resource, kind, &metav1.PartialObjectMetadataList{}, runtime.ContentTypeJSON, newSerializer)
 	as := runtime.ContentTypeProtobuf + ";g=meta.k8s.io;v=v1;as=" + kind.Kind
 	r.accept, r.acceptList = as, as+"List"
 	return r
 }
 
 // newResource builds a client whose scheme holds one kind and its list.
-func newResource[T any, P object[T]](c *Client, resource schema.GroupVersionResource, kind schema.GroupVersionKind, emptyList runtime.Object, contentType string) *Resource[T] {
+func newResource[T any, P object[T]](
+	c *Client, resource schema.GroupVersionResource, kind schema.GroupVersionKind, emptyList runtime.Object,
+	contentType string, serializerFor func(*runtime.Scheme) runtime.NegotiatedSerializer,
+) *Resource[T] {
 	version := resource.GroupVersion()
 	scheme := runtime.NewScheme()
 	scheme.AddKnownTypeWithName(kind, P(new(T)))
@@ -47,7 +49,7 @@ func newResource[T any, P object[T]](c *Client, resource schema.GroupVersionReso
 
 	config := *c.config
 	config.GroupVersion, config.ContentType = &version, contentType
-	config.NegotiatedSerializer = serializer.NewCodecFactory(scheme).WithoutConversion()
+	config.NegotiatedSerializer = serializerFor(scheme)
 	if config.APIPath = "/apis"; version.Group == "" {
 		config.APIPath = "/api"
 	}

@@ -17,13 +17,6 @@ const (
 	MaxLabels = 2000
 )
 
-// Size is the size of a rule's expressions, in characters.
-func Size(object *api.Object) int {
-	// Compile reports a spec that cannot be read.
-	spec, _ := api.DecodeSpec[api.NodeRuleSpec](object)
-	return sizeOf(spec)
-}
-
 func sizeOf(spec api.NodeRuleSpec) int {
 	size := expr.ConditionSize(spec.When)
 	for _, values := range []map[string]string{spec.Labels, spec.Annotations, spec.ExtendedResources} {
@@ -40,13 +33,16 @@ func sizeOf(spec api.NodeRuleSpec) int {
 	return size
 }
 
-// CheckRoom says why a rule of some size does not fit beside the older ones, if it does not.
-func CheckRoom(size, olderRules, olderSize int) error {
+// Usage is what some rules take of the limits.
+type Usage struct{ Rules, Size int }
+
+// CheckRoom says why one more rule of some size does not fit, if it does not.
+func (u Usage) CheckRoom(size int) error {
 	switch {
-	case olderRules >= MaxRules:
+	case u.Rules >= MaxRules:
 		return fmt.Errorf("there are more than %d rules, and this is among the newest", MaxRules)
-	case olderSize+size > MaxSize:
-		return fmt.Errorf("its expressions count as %d characters and those of older rules as %d; all rules together may have %d", size, olderSize, MaxSize)
+	case u.Size+size > MaxSize:
+		return fmt.Errorf("its expressions count as %d characters and those of older rules as %d; all rules together may have %d", size, u.Size, MaxSize)
 	}
 	return nil
 }

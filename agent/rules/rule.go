@@ -29,6 +29,8 @@ type Rule struct {
 	Spec api.NodeRuleSpec
 	// Err is why the rule is invalid on every node.
 	Err error
+	// Size is that of its expressions, in characters.
+	Size int
 	// Reads covers spec.when and every value.
 	Reads expr.Reads
 	// Digest covers the whole spec, and UnmatchedDigest only what matters to a node that the rule does not match. An
@@ -50,15 +52,21 @@ type value struct {
 	check      func(string) error
 }
 
-// Compile checks a NodeRule. The result is never nil: an invalid rule has its Err set.
+// Compile checks a NodeRule on its own. The result is never nil: an invalid rule has its Err set.
 func Compile(object *api.Object, policy claim.Policy) *Rule {
+	return CompileAfter(Usage{}, object, policy)
+}
+
+// CompileAfter is Compile for a rule that must also fit beside older ones. One that does not is never parsed.
+func CompileAfter(older Usage, object *api.Object, policy claim.Policy) *Rule {
 	r := &Rule{Name: object.Name}
 	r.Spec, r.Err = api.DecodeSpec[api.NodeRuleSpec](object)
+	r.Size = sizeOf(r.Spec)
+	if err := older.CheckRoom(r.Size); err != nil {
+		return &Rule{Name: r.Name, Size: r.Size, Err: err}
+	}
 	r.Digest, r.UnmatchedDigest = api.NewSpecDigest(r.Name, r.Spec), api.NewSpecDigest(r.Name, r.Spec.When, r.Spec.For, r.Spec.Conditions)
 	r.keys = slices.Sorted(maps.Keys(r.Spec.Labels))
-	if r.Err == nil {
-		r.Err = CheckRoom(sizeOf(r.Spec), 0, 0)
-	}
 	if r.Err == nil {
 		if len(validation.IsDNS1123Subdomain(r.Name)) > 0 {
 			r.invalid("metadata.name", errors.New("it may have up to 253 lower-case letters, digits, '-' and '.'"))

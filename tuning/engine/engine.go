@@ -15,6 +15,8 @@ type Engine struct {
 	mutex   sync.Mutex
 	journal *journal
 	now     func() time.Time
+	// steady is nil unless the last Enforce had nothing to do.
+	steady *steadyRun
 }
 
 // New opens the journal. A damaged one is an error: taken for empty, it would turn tuned values into originals.

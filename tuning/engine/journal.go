@@ -91,6 +91,8 @@ type journal struct {
 	store   *state.Store
 	boot    string
 	records records
+	// generation counts the changes to the records.
+	generation int
 }
 
 type journalFile struct {
@@ -113,16 +115,17 @@ func openJournal(store *state.Store) (*journal, error) {
 	return j, nil
 }
 
-// current returns the records, which must not be changed. A reboot has reset the kernel, so it leaves none.
-func (j *journal) current() (records, error) {
+// forgetEarlierBoot drops the records after a reboot, which has reset the kernel.
+func (j *journal) forgetEarlierBoot() error {
 	boot, err := j.store.Root().BootID()
 	if err != nil {
-		return nil, fmt.Errorf("the journal in %s cannot be trusted: %w", j.store.Dir(), err)
+		return fmt.Errorf("the journal in %s cannot be trusted: %w", j.store.Dir(), err)
 	}
 	if boot != j.boot {
 		j.boot, j.records = boot, records{}
+		j.generation++
 	}
-	return j.records, nil
+	return nil
 }
 
 // commit writes the records, unless they are on disk already.
@@ -134,5 +137,6 @@ func (j *journal) commit(all records) error {
 		return fmt.Errorf("the journal cannot be written: %w", err)
 	}
 	j.records = maps.Clone(all)
+	j.generation++
 	return nil
 }

@@ -35,32 +35,44 @@ type run struct {
 	notes   []string
 	repairs int
 	broken  bool // The step must be undone.
-	err     error
+	// tried is set once a write is attempted, and timed once a decision has gone by the clock.
+	tried, timed bool
+	err          error
 }
 
 func (e *Engine) run(ctx context.Context, host knobs.Host, set []spec.Profile, mode mode) *Plan {
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
-	records, err := e.journal.current()
-	if err != nil {
+	if err := e.journal.forgetEarlierBoot(); err != nil {
 		return &Plan{Err: err}
 	}
+	if mode == enforcing {
+		return e.enforce(ctx, host, set)
+	}
+	return e.newRun(ctx, host, mode).run(set)
+}
+
+func (e *Engine) newRun(ctx context.Context, host knobs.Host, mode mode) *run {
 	r := &run{
 		// A step is never abandoned half done, so a request to stop waits for it. Calls to systemd have their own deadlines.
 		kernel:  knobs.NewKernel(context.WithoutCancel(ctx), host),
 		journal: e.journal, mode: mode, now: e.now().UTC(),
 		attempted: map[knobs.ID]bool{}, moved: map[knobs.ID]knobs.Reading{},
 	}
-	r.records = records.followDevices(r.kernel)
+	r.records = e.journal.records.followDevices(r.kernel)
 	r.earlier = maps.Clone(r.records)
-	if mode == enforcing && len(set) > 0 {
+	return r
+}
+
+func (r *run) run(set []spec.Profile) *Plan {
+	if r.mode == enforcing && len(set) > 0 {
 		r.spareIsolatedCPUs()
 	}
 	r.evaluate(set)
 	hindered := slices.ContainsFunc(r.profiles, func(c *candidate) bool { return c.Refusal != nil || c.Unknown != nil })
-	if mode == trying && hindered {
+	if r.mode == trying && hindered {
 		r.mode = planning
-	} else if mode == trying {
+	} else if r.mode == trying {
 		r.mode = stepping
 	}
 	if r.mode != planning {
@@ -121,4 +133,7 @@ func (r *run) spareIsolatedCPUs() {
 }
 
 // since takes a time in the future for long ago, so that a clock which was set back cannot stretch a pause.
-func (r *run) since(then time.Time) time.Duration { return r.now.Sub(then).Abs() }
+func (r *run) since(then time.Time) time.Duration {
+	r.timed = r.timed || !then.IsZero()
+	return r.now.Sub(then).Abs()
+}

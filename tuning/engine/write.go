@@ -44,6 +44,7 @@ func (r *run) move(changes []*change) {
 	if !slices.ContainsFunc(changes, func(c *change) bool { return c.state == Differs }) {
 		return
 	}
+	r.tried = true
 	w := r.newWriter(changes)
 	if err := w.converge(); err != nil {
 		r.err = fmt.Errorf("nothing more was changed, because %w", err)

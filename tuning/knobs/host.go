@@ -48,7 +48,8 @@ type Device struct {
 	USB          bool
 }
 
-// Evaluator runs expressions over the host's facts. A condition gives "true" or "false".
+// Evaluator runs expressions over the host's facts. A condition gives "true" or "false". An Evaluator never changes its
+// answers: other facts make another Evaluator.
 type Evaluator interface {
 	Evaluate(e spec.Expression, device string) (string, error)
 }

@@ -21,8 +21,9 @@ type Kernel struct {
 	locator    *hostpaths.Locator
 	folders    map[string]*folder
 	namespaces map[string]bool
-	// texts and nicGroups are what has been read since the last write, other than knobs.
+	// texts, meminfo and nicGroups are what has been read since the last write, other than knobs.
 	texts     map[string]string
+	meminfo   map[string]int64
 	nicGroups map[ID]nicReading
 
 	// kubeletRunsStatic looks for kubelet at its first call.
@@ -33,7 +34,7 @@ type Kernel struct {
 func NewKernel(ctx context.Context, host Host) *Kernel {
 	k := &Kernel{
 		ctx: ctx, host: host, root: host.Root, knobs: map[ID]*Knob{}, namespaces: map[string]bool{},
-		folders: map[string]*folder{}, texts: map[string]string{}, nicGroups: map[ID]nicReading{},
+		folders: map[string]*folder{}, texts: map[string]string{}, meminfo: map[string]int64{}, nicGroups: map[ID]nicReading{},
 		kubeletRunsStatic: sync.OnceValue(func() bool { return kubeletRunsStatic(host.Root) }),
 	}
 	k.Forget()
@@ -61,6 +62,7 @@ func (k *Kernel) Forget() {
 
 func (k *Kernel) forgetContext() {
 	clear(k.texts)
+	clear(k.meminfo)
 	clear(k.nicGroups)
 }
 
@@ -115,8 +117,20 @@ const meminfoPath = "proc/meminfo"
 
 // memory gives a line of /proc/meminfo in bytes, or 0 if there is none.
 func (k *Kernel) memory(name string) int64 {
-	_, rest, _ := strings.Cut("\n"+k.text(meminfoPath), "\n"+name+":")
-	return firstNumber(rest) << 10
+	bytes, cached := k.meminfo[name]
+	if !cached {
+		bytes = readMeminfo(k.root, name)
+		k.meminfo[name] = bytes
+	}
+	return bytes
+}
+
+func readMeminfo(root *hostpaths.Root, name string) int64 {
+	return hostpaths.Extract(root, func(root *hostpaths.Root) int64 {
+		text, _ := root.Read(meminfoPath)
+		_, rest, _ := strings.Cut("\n"+text, "\n"+name+":")
+		return firstNumber(rest) << 10
+	})
 }
 
 func (k *Kernel) totalMemory() int64 {
