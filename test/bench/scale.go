@@ -79,6 +79,8 @@ func (b *bench) scaleHost(ctx context.Context, c *columns, w workload) error {
 		c.time("`inspect`", b.command(ctx, "inspect", "--root", root)),
 		c.time("`inspect -f -o json`", b.command(ctx, "inspect", "--root", root, "-f", file, "-o", "json")),
 		c.time("`inspect --nfd`", b.command(ctx, "inspect", "--root", root, "--nfd")),
+		c.time("`validate`", b.command(ctx, "validate", "-f", file)),
+		c.time("`rules health`", b.command(ctx, "rules", "health")),
 		c.time("`plan`", b.command(ctx, "plan", "--root", root, "-f", file)),
 		c.time("`apply`", after(revert, apply)),
 		c.time("`revert`", after(apply, revert)),
@@ -118,6 +120,8 @@ func (b *bench) scaleCluster(ctx context.Context, c *columns, w workload) error 
 		c.time("New profile to label", appears(api.KindTuningProfile, api.ProfileLabelPrefix, "nodes: {all: true}, rollout: {soak: 0s}, sysctl: {vm.swappiness: 1}")),
 		c.time("`why node`", hostfit("why", "node/"+w.name)),
 		c.time("`why pod`", hostfit("why", "pod/pod", "-n", "default")),
+		c.time("`why noderule`", hostfit("why", "noderule/rule-0")),
+		c.time("`why tuningprofile`", hostfit("why", "tuningprofile/profile-0")),
 		c.time("`status`", hostfit("status")),
 		c.time("`plan --cluster`", hostfit("plan", "--cluster", "-f", file)),
 	)

@@ -53,6 +53,8 @@ func BenchmarkLargeCluster(b *testing.B) {
 	}{
 		{"why-pending-pod", "why pod/trainer", "", 0, "fits on 0 of 5000 nodes"},
 		{"why-pod-that-fits-anywhere", "why pod/anywhere", "", 0, "fits on 4950 of 5000 nodes"},
+		{"why-profile", "why tuningprofile/database", "", 0, "verified"},
+		{"why-rule", "why noderule/reserve-gpus", "", 0, "reserve-gpus"},
 		{"status", "status", "", 0, "5000 nodes"},
 		{"plan", "plan --cluster -f -", rule("big", `when: "cpu.sockets > 1", labels: {hostfit.dev/big: "true"}`), 2, "added label hostfit.dev/big"},
 	} {

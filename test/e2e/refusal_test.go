@@ -2,6 +2,7 @@ package e2e_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -135,6 +136,30 @@ func TestARefusedLeaseOrReportIsShown(t *testing.T) {
 	applyRule(t, "another", `when: "true", labels: {hostfit.dev/another: "true"}`)
 	h.wantLabel("hostfit.dev/another", "true")
 	h.wantOneEvent("WriteRefused")
+}
+
+// The agent is stopped when it has taken the taint off and has not yet deleted the Lease, so nothing on the Node points to that.
+func TestALeaseLeftByAStoppedAgentIsReleased(t *testing.T) {
+	ctx := begin(t)
+	applyRule(t, "capped", taintAll+`, maxTaintedNodes: 1`)
+	h := newHost(t, "node", fakehost.Small(), nil).start()
+	h.wantTaints("hostfit.dev/ours")
+	wantLeases := func(count int) {
+		t.Helper()
+		h.eventually(func() error {
+			leases, err := plane.Kubectl(ctx, "get", "leases", "-n", cp.Namespace, "-l", api.LeaseLabel+"="+api.LeaseTaint, "-o", "name")
+			return errors.Join(err, cp.Want(len(strings.Fields(leases)) == count, "the taints' Leases are %q, want %d", leases, count))
+		})
+	}
+	h.agent.Kill()
+	h.editNode(func(n *corev1.Node) {
+		n.Spec.Taints = nil
+		delete(n.Annotations, api.OwnedAnnotation)
+	})
+	applyRule(t, "capped", `when: "false", labels: {hostfit.dev/other: "true"}`)
+	wantLeases(1)
+	h.start()
+	wantLeases(0)
 }
 
 func TestTheStatedLimitsFitTheNode(t *testing.T) {

@@ -48,6 +48,7 @@ func TestTopology(t *testing.T) {
 		name string
 		run  func(*testing.T)
 	}{
+		{"a pinned container guards the huge pages", n.guardsHugepages},
 		{"a pod too wide for one NUMA node is explained", n.explainsARejection},
 		{"an init container's CPUs are not offered", n.leavesOutInitCPUs},
 		{"equals NFD's object", n.equalsNFD},
@@ -163,6 +164,21 @@ func (n *numaNode) leavesOutInitCPUs(t *testing.T) {
 	equal(t, "free CPUs", available(n.awaitCurrent(t), "cpu"), []int64{2, 1})
 	n.remove(t, pod)
 	equal(t, "free CPUs", available(n.awaitCurrent(t), "cpu"), []int64{2, 4})
+}
+
+// guardsHugepages plans as the agent does under kubeadm, where it sees neither kubelet's settings nor its checkpoint.
+func (n *numaNode) guardsHugepages(t *testing.T) {
+	plan := "mount -t tmpfs none /var/lib/kubelet; mount -t tmpfs none /etc/kubernetes; " +
+		commandLine("plan", profile("pages", "hugepages: [{size: 2Mi, total: 70}]")) + " 2>&1 || true"
+	isGuarded := func() bool {
+		return strings.Contains(sh(t, "unshare --mount bash -c "+guest.Quote(plan)), "Static memory manager will not start")
+	}
+	equal(t, "guarded with no Guaranteed pod", isGuarded(), false)
+	pod := guaranteedPod("pinned", nil, resources("cpu=1 memory=64Mi"))
+	pod.Spec.Volumes, pod.Spec.Containers[0].VolumeMounts = nil, nil
+	equal(t, "kubelet's verdict", n.submit(t, pod), admitted)
+	equal(t, "guarded with a Guaranteed pod", isGuarded(), true)
+	n.remove(t, pod)
 }
 
 func (n *numaNode) equalsNFD(t *testing.T) {

@@ -99,6 +99,7 @@ func TestHugepagesUnderTheStaticMemoryManager(t *testing.T) {
 
 func TestThePolicyOfARunningKubeletGuardsHugepages(t *testing.T) {
 	const file, static, none = "/etc/kubernetes/kubelet.conf", "memoryManagerPolicy: Static", "memoryManagerPolicy: None"
+	const kubeadm, guaranteed = "--config=/var/lib/kubelet/config.yaml", "/sys/fs/cgroup/kubepods.slice/kubepods-pod1.slice/cri-containerd-2.scope/cpuset.mems"
 	for name, test := range map[string]struct {
 		arguments, uid string
 		files          []string
@@ -109,7 +110,10 @@ func TestThePolicyOfARunningKubeletGuardsHugepages(t *testing.T) {
 		"a drop-in":            {arguments: "--config=" + file + " --config-dir /etc/k.d", files: []string{file, none, "/etc/k.d/a.conf", `{"memoryManagerPolicy": "Static"}`, "/etc/k.d/b.conf", "maxPods: 9", "/etc/k.d/c.bak", none}, want: Refused},
 		"a flag over its file": {arguments: "--memory-manager-policy=None --config=" + file, files: []string{file, static}, want: Verified},
 		"the default":          {arguments: "--config=" + file, files: []string{file, "maxPods: 9"}, want: Verified},
-		"a file out of reach":  {arguments: "--config=/var/lib/kubelet/config.yaml", want: Verified},
+		"a file out of reach":  {arguments: kubeadm, files: []string{guaranteed, ""}, want: Verified},
+		"a pinned container":   {arguments: kubeadm, files: []string{guaranteed, "0"}, want: Refused},
+		"no kubelet process":   {uid: "1000", files: []string{"/sys/fs/cgroup/kubepods/pod1/2/cpuset.mems", "1"}, want: Refused},
+		"pinned by a plugin":   {arguments: "--config=" + file, files: []string{file, "maxPods: 9", guaranteed, "0"}, want: Verified},
 		"a user's process":     {arguments: "--memory-manager-policy=Static", uid: "1000", want: Verified},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -38,8 +38,8 @@ func TestApplyAndRevertExactly(t *testing.T) {
 	b.restart()
 	b.revert()
 	b.expectFiles(before)
-	if len(b.engine.journal.records) > 0 {
-		t.Fatalf("the journal still holds %v", b.engine.journal.records)
+	if len(b.engine.journal.Records) > 0 {
+		t.Fatalf("the journal still holds %v", b.engine.journal.Records)
 	}
 }
 

@@ -88,9 +88,8 @@ func (all records) sorted() []record {
 
 // journal holds the originals of this boot. Its records are always those that are on disk.
 type journal struct {
-	store   *state.Store
-	boot    string
-	records records
+	store *state.Store
+	journalFile
 	// generation counts the changes to the records.
 	generation int
 }
@@ -101,16 +100,14 @@ type journalFile struct {
 }
 
 func openJournal(store *state.Store) (*journal, error) {
-	var stored journalFile
-	if err := store.Load(journalName, journalVersion, &stored); err != nil {
+	j := &journal{store: store}
+	if err := store.Load(journalName, journalVersion, &j.journalFile); err != nil {
 		return nil, fmt.Errorf("reading the journal: %w", err)
 	}
-	j := &journal{store: store, boot: stored.Boot, records: records{}}
-	for _, r := range stored.Records {
+	for _, r := range j.Records {
 		if !r.IsKnob() {
 			return nil, fmt.Errorf("the journal in %s is damaged: %q is not a knob", store.Dir(), r.Name)
 		}
-		j.records[r.ID] = r
 	}
 	return j, nil
 }
@@ -121,8 +118,8 @@ func (j *journal) forgetEarlierBoot() error {
 	if err != nil {
 		return fmt.Errorf("the journal in %s cannot be trusted: %w", j.store.Dir(), err)
 	}
-	if boot != j.boot {
-		j.boot, j.records = boot, records{}
+	if boot != j.Boot {
+		j.journalFile = journalFile{Boot: boot}
 		j.generation++
 	}
 	return nil
@@ -130,13 +127,14 @@ func (j *journal) forgetEarlierBoot() error {
 
 // commit writes the records, unless they are on disk already.
 func (j *journal) commit(all records) error {
-	if reflect.DeepEqual(all, j.records) {
+	next := journalFile{Boot: j.Boot, Records: all.sorted()}
+	if len(next.Records)+len(j.Records) == 0 || reflect.DeepEqual(next.Records, j.Records) {
 		return nil
 	}
-	if err := j.store.SaveForBoot(journalName, journalVersion, journalFile{Boot: j.boot, Records: all.sorted()}); err != nil {
+	if err := j.store.SaveForBoot(journalName, journalVersion, &next); err != nil {
 		return fmt.Errorf("the journal cannot be written: %w", err)
 	}
-	j.records = maps.Clone(all)
+	j.journalFile = next
 	j.generation++
 	return nil
 }

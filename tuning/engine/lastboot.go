@@ -13,12 +13,12 @@ import (
 func AwaitDevices(ctx context.Context, store *state.Store) []string {
 	const interval = 100 * time.Millisecond
 	journal, err := openJournal(store)
-	if err != nil || journal.boot == store.BootID() {
+	if err != nil || journal.Boot == store.BootID() {
 		return nil // What is wrong with the journal shows when the engine opens it.
 	}
 	var missing []string
-	for id, rec := range journal.records {
-		if path := id.DevicePath(); path != "" && rec.Profile != "" {
+	for _, rec := range journal.Records {
+		if path := rec.DevicePath(); path != "" && rec.Profile != "" {
 			missing = append(missing, path)
 		}
 	}

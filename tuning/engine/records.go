@@ -119,9 +119,10 @@ func (r *run) updated(rec record, c *change) record {
 
 // followDevices returns the records under the names that their devices now have. A record goes if its device has made
 // way for another, which never had that original.
-func (all records) followDevices(kernel *knobs.Kernel) records {
+func followDevices(all []record, kernel *knobs.Kernel) records {
 	followed, renamed := make(records, len(all)), map[knobs.ID]knobs.ID{}
-	for id, rec := range all {
+	for _, rec := range all {
+		id := rec.ID
 		if rec.Device == "" {
 			rec.Device = kernel.Device(id) // Journals of hostfit 0.1 have none.
 		}

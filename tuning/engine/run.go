@@ -59,7 +59,7 @@ func (e *Engine) newRun(ctx context.Context, host knobs.Host, mode mode) *run {
 		journal: e.journal, mode: mode, now: e.now().UTC(),
 		attempted: map[knobs.ID]bool{}, moved: map[knobs.ID]knobs.Reading{},
 	}
-	r.records = e.journal.records.followDevices(r.kernel)
+	r.records = followDevices(e.journal.Records, r.kernel)
 	r.earlier = maps.Clone(r.records)
 	return r
 }

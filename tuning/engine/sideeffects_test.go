@@ -56,8 +56,8 @@ func TestSideEffectsOfUnknownKnobsAreUndone(t *testing.T) {
 func TestOnlyWhatMovedStaysInTheJournal(t *testing.T) {
 	b := newBench(t).coupled()
 	b.step(b.profile("p", `sysctl: {vm.spool_len: 6}`))
-	if len(b.engine.journal.records) != 2 {
-		t.Fatalf("the journal holds %v", b.engine.journal.records)
+	if len(b.engine.journal.Records) != 2 {
+		t.Fatalf("the journal holds %v", b.engine.journal.Records)
 	}
 	b.put("vm.spool_depth", "5")
 	b.revert()

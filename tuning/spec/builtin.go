@@ -3,6 +3,7 @@ package spec
 import (
 	"embed"
 	"fmt"
+	"io/fs"
 	"strings"
 
 	"sigs.k8s.io/yaml"
@@ -22,9 +23,17 @@ type BuiltinProfile struct {
 	Source string `json:"-"`
 }
 
+func builtinPath(name string) string { return "builtin/" + name + ".yaml" }
+
+// IsBuiltin reports whether a built-in profile has that name.
+func IsBuiltin(name string) bool {
+	_, err := fs.Stat(builtinFiles, builtinPath(name))
+	return err == nil
+}
+
 // Builtin returns the built-in profile of that name.
 func Builtin(name string) (BuiltinProfile, bool) {
-	source, err := builtinFiles.ReadFile("builtin/" + name + ".yaml")
+	source, err := builtinFiles.ReadFile(builtinPath(name))
 	if err != nil {
 		return BuiltinProfile{}, false
 	}

@@ -185,8 +185,11 @@ func ParseNumbers(text string) ([]Number, bool) {
 	var numbers []Number
 	for field := range strings.FieldsSeq(text) {
 		digits, negative := strings.CutPrefix(field, "-")
+		if strings.IndexAny(digits, "0123456789") != 0 || strings.Contains(digits, "_") {
+			return nil, false
+		}
 		magnitude, err := strconv.ParseUint(digits, 0, 64)
-		if err != nil || strings.Contains(digits, "_") {
+		if err != nil {
 			return nil, false
 		}
 		numbers = append(numbers, Number{negative && magnitude > 0, magnitude})

@@ -72,12 +72,9 @@ func (f *BootFile) Save(data []byte) error {
 	if f.name == "" {
 		return hostpaths.ErrSnapshot
 	}
-	content, err := json.Marshal(bootEnvelope{f.version, f.bootID, data})
+	err := os.MkdirAll(filepath.Dir(f.name), 0o700)
 	if err == nil {
-		err = os.MkdirAll(filepath.Dir(f.name), 0o700)
-	}
-	if err == nil {
-		err = replaceFile(f.name, append(content, '\n'))
+		err = replaceFile(f.name, bootEnvelope{f.version, f.bootID, data})
 	}
 	if err != nil {
 		return fmt.Errorf("saving %s: %w", f.name, err)

@@ -9,7 +9,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 
@@ -21,6 +20,9 @@ const (
 	DefaultDir    = "var/lib/hostfit"
 	stateSuffix   = ".json"
 	partialSuffix = ".partial"
+
+	// maxDataBytes leaves room for the envelope in a file that can still be read.
+	maxDataBytes = hostpaths.MaxFileBytes - 4<<10
 
 	// Profiles and originals may be secrets.
 	folderMode, fileMode fs.FileMode = 0o700, 0o600
@@ -101,7 +103,7 @@ type envelope struct {
 
 // sum covers the machine too: damage there would pass the state off as another machine's, and so as none.
 func (e envelope) sum() uint32 {
-	return crc32.ChecksumIEEE(fmt.Appendln(slices.Clip(e.Data), e.Version, e.Machine.ID, e.Machine.UUID, e.Machine.Boot))
+	return crc32.Update(crc32.ChecksumIEEE(e.Data), crc32.IEEETable, fmt.Appendln(nil, e.Version, e.Machine.ID, e.Machine.UUID, e.Machine.Boot))
 }
 
 func (e envelope) intact() bool { return e.Checksum == e.sum() }
@@ -166,26 +168,22 @@ func (s *Store) SaveForBoot(name string, version int, v any) error {
 	}
 	stored := envelope{Version: version, Machine: s.machine, Data: data}
 	stored.Checksum = stored.sum()
-	content, err := json.Marshal(stored)
-	if err != nil {
-		return err
-	}
 	name = filepath.Join(s.dir, name+stateSuffix)
-	if len(content) >= hostpaths.MaxFileBytes {
+	if len(data) > maxDataBytes {
 		return fmt.Errorf("saving %s: %w to be read again", name, hostpaths.ErrTooLarge)
 	}
-	if err := replaceFile(name, append(content, '\n')); err != nil {
+	if err := replaceFile(name, stored); err != nil {
 		return fmt.Errorf("saving %s: %w", name, err)
 	}
 	return nil
 }
 
-func replaceFile(name string, content []byte) error {
+func replaceFile[Envelope envelope | bootEnvelope](name string, content Envelope) error {
 	partial, err := os.OpenFile(name+partialSuffix, os.O_WRONLY|os.O_CREATE|os.O_TRUNC|syscall.O_NOFOLLOW, fileMode)
 	if err != nil {
 		return err
 	}
-	_, err = partial.Write(content)
+	err = json.NewEncoder(partial).Encode(content)
 	if err = errors.Join(err, partial.Sync(), partial.Close()); err == nil {
 		err = os.Rename(partial.Name(), name)
 	}

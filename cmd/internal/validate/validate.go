@@ -82,7 +82,7 @@ func HasSelector(s api.NodeSelector) bool {
 
 // emptyUnlessBuiltin stands in for an included profile that is not at hand, so that the rest can still be checked.
 func emptyUnlessBuiltin(name string) *api.Object {
-	if _, builtin := spec.Builtin(name); builtin {
+	if spec.IsBuiltin(name) {
 		return nil
 	}
 	empty := &api.Object{Spec: []byte("{}")}

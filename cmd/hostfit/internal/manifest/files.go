@@ -84,7 +84,7 @@ func (f *Files) Need(name string) error {
 	if slices.ContainsFunc(f.Profiles, func(o *api.Object) bool { return o.Name == name }) {
 		return nil
 	}
-	if _, builtin := spec.Builtin(name); !builtin {
+	if !spec.IsBuiltin(name) {
 		return fmt.Errorf("no file has a profile named %q, and it is not among the built-in ones that `hostfit profiles` lists", name)
 	}
 	object := &api.Object{Spec: fmt.Appendf(nil, `{"include":[%q]}`, name)}
