@@ -10,5 +10,7 @@
 // [ErrNotLive]. Where a plain directory must behave like a kernel, the root sees to that: see values.go, kernel.go and
 // [Simulator].
 //
+// A [ReadSet] notes all reads and queries, so anything new that reads the host must go through the tree or [Ask].
+//
 // The package imports nothing else of hostfit.
 package hostpaths

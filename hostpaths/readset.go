@@ -58,7 +58,12 @@ func track[T any](s *ReadSet, read func() (T, error)) (T, error) {
 
 func (s *ReadSet) sum(value any, err error) uint64 {
 	s.hash.Reset()
-	fmt.Fprintf(&s.hash, "%#v %v", value, err)
+	if content, isFile := value.([]byte); isFile {
+		_, _ = s.hash.Write(content)
+	} else {
+		fmt.Fprintf(&s.hash, "%#v", value)
+	}
+	fmt.Fprint(&s.hash, err)
 	return s.hash.Sum64()
 }
 
