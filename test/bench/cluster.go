@@ -29,6 +29,10 @@ func (b *bench) cluster(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	baseline, err := b.reactWithBaseline(ctx)
+	if err != nil {
+		return err
+	}
 	var theirs reactions
 	if b.nfd != "" {
 		nfd, err := r.theirs(ctx)
@@ -44,6 +48,10 @@ func (b *bench) cluster(ctx context.Context) error {
 	faster("The same, with everything on", full.start, "NFD", theirs.start, "20x")
 	faster("New rule to label", ours.rule, "NFD", theirs.rule, "30x")
 	faster("The same, with everything on", full.rule, "NFD", theirs.rule, "30x")
+	if b.baseline != "" {
+		faster("Process start to labels, beside the baseline", ours.start, "the baseline", baseline.start, "1x")
+		faster("New rule to label, beside the baseline", ours.rule, "the baseline", baseline.rule, "1x")
+	}
 	if b.nfd != "" && theirs.repair == 0 {
 		row("A removed label back", ms(ours.repair), fmt.Sprint("NFD: not within ", patience), "", "under 100 ms")
 	} else {
@@ -64,6 +72,21 @@ func (b *bench) reactWithEverything(ctx context.Context) (reactions, error) {
 		return reactions{}, err
 	}
 	return r.react(ctx, "everything", r.ours(everythingFlags(settings)...))
+}
+
+// reactWithBaseline runs the other build's agent, if there is one, under this build's chart.
+func (b *bench) reactWithBaseline(ctx context.Context) (reactions, error) {
+	if b.baseline == "" {
+		return reactions{}, nil
+	}
+	other := *b
+	other.hostfit = b.baseline
+	r, err := other.newRig(ctx)
+	if err != nil {
+		return reactions{}, err
+	}
+	defer r.close()
+	return r.react(ctx, "baseline", r.ours())
 }
 
 func (r *rig) react(ctx context.Context, name string, c contender) (result reactions, err error) {

@@ -52,7 +52,7 @@ func run() error {
 	flag.StringVar(&b.nfd, "nfd", "", "a folder with static nfd-worker, nfd-master and nfd-topology-updater, and nfd-api-crds.yaml")
 	flag.StringVar(&b.nfdRules, "nfd-rules", "", "a file of NodeFeatureRules for the parity suite")
 	flag.StringVar(&b.npd, "npd", "", "a folder with a static node-problem-detector and its config folder")
-	flag.StringVar(&b.baseline, "baseline", "", "another build of hostfit, which the guest suite times too")
+	flag.StringVar(&b.baseline, "baseline", "", "another build of hostfit, which the suites cluster and guest time too")
 	flag.IntVar(&b.samples, "samples", 25, "how many times to take each timing")
 	flag.DurationVar(&b.idle, "idle", 4*time.Minute, "how long to watch the idle programs")
 	flag.DurationVar(&b.soak, "soak", time.Hour, "how long the soak suite runs")
