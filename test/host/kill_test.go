@@ -92,5 +92,5 @@ func TestKillingTheAgentLosesNoOriginal(t *testing.T) {
 		must(t, plane.Profiles().DeleteAll(ctx), plane.Apply(ctx, profiles))
 		return "hostfit agent --node-name killed --kubeconfig /run/kubeconfig"
 	})
-	must(t, plane.Nodes().Delete(ctx, "killed"))
+	must(t, plane.Profiles().DeleteAll(ctx), plane.Nodes().Delete(ctx, "killed"))
 }

@@ -93,6 +93,7 @@ func (n *numaNode) submit(t *testing.T, pod *corev1.Pod) (verdict string) {
 		if err != nil {
 			return err
 		}
+		pod.UID = stored.UID
 		if verdict = admitted; stored.Status.Phase == corev1.PodFailed {
 			verdict = stored.Status.Reason
 			return nil
@@ -178,6 +179,12 @@ func (n *numaNode) agreesWithCheckpoint(t *testing.T, object *nrt.NodeResourceTo
 	details, _ := object.Details()
 	free, freeErr := cpuset.Parse(strings.Join(slices.Concat(details.Zones["node-0"].FreeCores, details.Zones["node-1"].FreeCores), ","))
 	must(t, sharedErr, reservedErr, freeErr)
+	// Kubelet forgets an ended pod only at its next reconcile or admission. Until then its CPUs may pass for an init container's.
+	for uid := range checkpoint.Entries {
+		if !slices.ContainsFunc(n.pods, func(pod *corev1.Pod) bool { return string(pod.UID) == uid }) {
+			return fmt.Errorf("kubelet still keeps CPUs for the pod %s, which has ended", uid)
+		}
+	}
 	return want(free.Equals(shared.Difference(reserved)), "the object offers the CPUs %s, and kubelet's state is %v", free, checkpoint)
 }
 
