@@ -2620,16 +2620,19 @@ spec:
       expression: request.userInfo.?extra[?'authentication.kubernetes.io/node-name'][?0].orValue('(no node)')
     - name: changedAnnotations
       expression: >-
-        (dyn(object).?metadata.?annotations.orValue({}).map(k, k) + dyn(oldObject).?metadata.?annotations.orValue({}).map(k, k))
-        .filter(k, dyn(object).?metadata.?annotations.orValue({})[?k] != dyn(oldObject).?metadata.?annotations.orValue({})[?k])
+        (dyn(object).?metadata.?annotations.orValue({}) == dyn(oldObject).?metadata.?annotations.orValue({}) ? [] :
+        dyn(object).?metadata.?annotations.orValue({}).filter(k, dyn(object).?metadata.?annotations.orValue({})[?k] != dyn(oldObject).?metadata.?annotations.orValue({})[?k]) +
+        dyn(oldObject).?metadata.?annotations.orValue({}).filter(k, !(k in dyn(object).?metadata.?annotations.orValue({}))))
     - name: changedMetadata
       expression: >-
-        (dyn(object).?metadata.orValue({}).map(k, k) + dyn(oldObject).?metadata.orValue({}).map(k, k))
-        .filter(k, dyn(object).?metadata.orValue({})[?k] != dyn(oldObject).?metadata.orValue({})[?k])
+        (dyn(object).?metadata.orValue({}) == dyn(oldObject).?metadata.orValue({}) ? [] :
+        dyn(object).?metadata.orValue({}).filter(k, dyn(object).?metadata.orValue({})[?k] != dyn(oldObject).?metadata.orValue({})[?k]) +
+        dyn(oldObject).?metadata.orValue({}).filter(k, !(k in dyn(object).?metadata.orValue({}))))
     - name: changedSpec
       expression: >-
-        (dyn(object).?spec.orValue({}).map(k, k) + dyn(oldObject).?spec.orValue({}).map(k, k))
-        .filter(k, dyn(object).?spec.orValue({})[?k] != dyn(oldObject).?spec.orValue({})[?k])
+        (dyn(object).?spec.orValue({}) == dyn(oldObject).?spec.orValue({}) ? [] :
+        dyn(object).?spec.orValue({}).filter(k, dyn(object).?spec.orValue({})[?k] != dyn(oldObject).?spec.orValue({})[?k]) +
+        dyn(oldObject).?spec.orValue({}).filter(k, !(k in dyn(object).?spec.orValue({}))))
     - name: onlyAnnotations
       expression: variables.changedMetadata.all(k, k in ['annotations', 'managedFields', 'resourceVersion', 'generation'])
     - name: kind
@@ -2661,10 +2664,12 @@ spec:
     - expression: >-
         variables.kind != 'ValidatingWebhookConfiguration' ||
         dyn(object).webhooks.size() == 1 && dyn(oldObject).webhooks.size() == 1 &&
-        (dyn(object).?webhooks[?0].orValue({}).map(k, k) + dyn(oldObject).?webhooks[?0].orValue({}).map(k, k))
-        .filter(k, dyn(object).?webhooks[?0].orValue({})[?k] != dyn(oldObject).?webhooks[?0].orValue({})[?k]).all(k, k == 'clientConfig') &&
-        (dyn(object).?webhooks[?0].?clientConfig.orValue({}).map(k, k) + dyn(oldObject).?webhooks[?0].?clientConfig.orValue({}).map(k, k))
-        .filter(k, dyn(object).?webhooks[?0].?clientConfig.orValue({})[?k] != dyn(oldObject).?webhooks[?0].?clientConfig.orValue({})[?k]).all(k, k == 'caBundle')
+        (dyn(object).?webhooks[?0].orValue({}) == dyn(oldObject).?webhooks[?0].orValue({}) ? [] :
+        dyn(object).?webhooks[?0].orValue({}).filter(k, dyn(object).?webhooks[?0].orValue({})[?k] != dyn(oldObject).?webhooks[?0].orValue({})[?k]) +
+        dyn(oldObject).?webhooks[?0].orValue({}).filter(k, !(k in dyn(object).?webhooks[?0].orValue({})))).all(k, k == 'clientConfig') &&
+        (dyn(object).?webhooks[?0].?clientConfig.orValue({}) == dyn(oldObject).?webhooks[?0].?clientConfig.orValue({}) ? [] :
+        dyn(object).?webhooks[?0].?clientConfig.orValue({}).filter(k, dyn(object).?webhooks[?0].?clientConfig.orValue({})[?k] != dyn(oldObject).?webhooks[?0].?clientConfig.orValue({})[?k]) +
+        dyn(oldObject).?webhooks[?0].?clientConfig.orValue({}).filter(k, !(k in dyn(object).?webhooks[?0].?clientConfig.orValue({})))).all(k, k == 'caBundle')
       message: the controller may change nothing in its webhook but the CA bundle
       reason: Forbidden
 
@@ -2755,40 +2760,45 @@ spec:
   variables:
     - name: node
       expression: request.userInfo.?extra[?'authentication.kubernetes.io/node-name'][?0].orValue('(no node)')
-    - name: ours
-      expression: r'^([^/]+\.)?(hostfit\.dev)/'
     - name: changedAllocatable
       expression: >-
-        (dyn(object).?status.?allocatable.orValue({}).map(k, k) + dyn(oldObject).?status.?allocatable.orValue({}).map(k, k))
-        .filter(k, dyn(object).?status.?allocatable.orValue({})[?k] != dyn(oldObject).?status.?allocatable.orValue({})[?k])
+        (dyn(object).?status.?allocatable.orValue({}) == dyn(oldObject).?status.?allocatable.orValue({}) ? [] :
+        dyn(object).?status.?allocatable.orValue({}).filter(k, dyn(object).?status.?allocatable.orValue({})[?k] != dyn(oldObject).?status.?allocatable.orValue({})[?k]) +
+        dyn(oldObject).?status.?allocatable.orValue({}).filter(k, !(k in dyn(object).?status.?allocatable.orValue({}))))
     - name: changedAnnotations
       expression: >-
-        (dyn(object).?metadata.?annotations.orValue({}).map(k, k) + dyn(oldObject).?metadata.?annotations.orValue({}).map(k, k))
-        .filter(k, dyn(object).?metadata.?annotations.orValue({})[?k] != dyn(oldObject).?metadata.?annotations.orValue({})[?k])
+        (dyn(object).?metadata.?annotations.orValue({}) == dyn(oldObject).?metadata.?annotations.orValue({}) ? [] :
+        dyn(object).?metadata.?annotations.orValue({}).filter(k, dyn(object).?metadata.?annotations.orValue({})[?k] != dyn(oldObject).?metadata.?annotations.orValue({})[?k]) +
+        dyn(oldObject).?metadata.?annotations.orValue({}).filter(k, !(k in dyn(object).?metadata.?annotations.orValue({}))))
     - name: changedCapacity
       expression: >-
-        (dyn(object).?status.?capacity.orValue({}).map(k, k) + dyn(oldObject).?status.?capacity.orValue({}).map(k, k))
-        .filter(k, dyn(object).?status.?capacity.orValue({})[?k] != dyn(oldObject).?status.?capacity.orValue({})[?k])
+        (dyn(object).?status.?capacity.orValue({}) == dyn(oldObject).?status.?capacity.orValue({}) ? [] :
+        dyn(object).?status.?capacity.orValue({}).filter(k, dyn(object).?status.?capacity.orValue({})[?k] != dyn(oldObject).?status.?capacity.orValue({})[?k]) +
+        dyn(oldObject).?status.?capacity.orValue({}).filter(k, !(k in dyn(object).?status.?capacity.orValue({}))))
     - name: changedLabels
       expression: >-
-        (dyn(object).?metadata.?labels.orValue({}).map(k, k) + dyn(oldObject).?metadata.?labels.orValue({}).map(k, k))
-        .filter(k, dyn(object).?metadata.?labels.orValue({})[?k] != dyn(oldObject).?metadata.?labels.orValue({})[?k])
+        (dyn(object).?metadata.?labels.orValue({}) == dyn(oldObject).?metadata.?labels.orValue({}) ? [] :
+        dyn(object).?metadata.?labels.orValue({}).filter(k, dyn(object).?metadata.?labels.orValue({})[?k] != dyn(oldObject).?metadata.?labels.orValue({})[?k]) +
+        dyn(oldObject).?metadata.?labels.orValue({}).filter(k, !(k in dyn(object).?metadata.?labels.orValue({}))))
     - name: changedMetadata
       expression: >-
-        (dyn(object).?metadata.orValue({}).map(k, k) + dyn(oldObject).?metadata.orValue({}).map(k, k))
-        .filter(k, dyn(object).?metadata.orValue({})[?k] != dyn(oldObject).?metadata.orValue({})[?k])
+        (dyn(object).?metadata.orValue({}) == dyn(oldObject).?metadata.orValue({}) ? [] :
+        dyn(object).?metadata.orValue({}).filter(k, dyn(object).?metadata.orValue({})[?k] != dyn(oldObject).?metadata.orValue({})[?k]) +
+        dyn(oldObject).?metadata.orValue({}).filter(k, !(k in dyn(object).?metadata.orValue({}))))
     - name: changedSpec
       expression: >-
-        (dyn(object).?spec.orValue({}).map(k, k) + dyn(oldObject).?spec.orValue({}).map(k, k))
-        .filter(k, dyn(object).?spec.orValue({})[?k] != dyn(oldObject).?spec.orValue({})[?k])
+        (dyn(object).?spec.orValue({}) == dyn(oldObject).?spec.orValue({}) ? [] :
+        dyn(object).?spec.orValue({}).filter(k, dyn(object).?spec.orValue({})[?k] != dyn(oldObject).?spec.orValue({})[?k]) +
+        dyn(oldObject).?spec.orValue({}).filter(k, !(k in dyn(object).?spec.orValue({}))))
     - name: changedStatus
       expression: >-
-        (dyn(object).?status.orValue({}).map(k, k) + dyn(oldObject).?status.orValue({}).map(k, k))
-        .filter(k, dyn(object).?status.orValue({})[?k] != dyn(oldObject).?status.orValue({})[?k])
+        (dyn(object).?status.orValue({}) == dyn(oldObject).?status.orValue({}) ? [] :
+        dyn(object).?status.orValue({}).filter(k, dyn(object).?status.orValue({})[?k] != dyn(oldObject).?status.orValue({})[?k]) +
+        dyn(oldObject).?status.orValue({}).filter(k, !(k in dyn(object).?status.orValue({}))))
     - name: foreignKeys
       expression: >-
         (variables.changedLabels + variables.changedAnnotations + variables.changedCapacity + variables.changedAllocatable)
-        .filter(k, !k.matches(variables.ours))
+        .filter(k, !k.matches(r'^([^/]+\.)?(hostfit\.dev)/'))
     - name: foreignFields
       expression: >-
         variables.changedMetadata.filter(k, !(k in ['labels', 'annotations', 'managedFields', 'resourceVersion', 'generation'])) +
@@ -2821,16 +2831,16 @@ spec:
       messageExpression: "'an agent may not change the field ' + variables.foreignFields[0]"
       reason: Forbidden
     - expression: >-
-        variables.taints.filter(t, !t.key.matches(variables.ours) && !(t.key in variables.gates)) ==
-        variables.oldTaints.filter(t, !t.key.matches(variables.ours) && !(t.key in variables.gates))
+        variables.taints.filter(t, !t.key.matches(r'^([^/]+\.)?(hostfit\.dev)/') && !(t.key in variables.gates)) ==
+        variables.oldTaints.filter(t, !t.key.matches(r'^([^/]+\.)?(hostfit\.dev)/') && !(t.key in variables.gates))
       message: "an agent may not change this taint: see the chart value allowedPrefixes"
       reason: Forbidden
     - expression: variables.taints.all(t, !(t.key in variables.gates) || t in variables.oldTaints)
       message: an agent may only lift the start-up taint
       reason: Forbidden
     - expression: >-
-        object.status.?conditions.orValue([]).filter(c, !(c.type in variables.ourConditions || c.type.matches(variables.ours))) ==
-        oldObject.status.?conditions.orValue([]).filter(c, !(c.type in variables.ourConditions || c.type.matches(variables.ours)))
+        object.status.?conditions.orValue([]).filter(c, !(c.type in variables.ourConditions || c.type.matches(r'^([^/]+\.)?(hostfit\.dev)/'))) ==
+        oldObject.status.?conditions.orValue([]).filter(c, !(c.type in variables.ourConditions || c.type.matches(r'^([^/]+\.)?(hostfit\.dev)/')))
       message: "an agent may not change this condition: see the chart values allowedPrefixes and allowedConditions"
       reason: Forbidden
 

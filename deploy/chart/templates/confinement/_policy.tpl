@@ -35,8 +35,9 @@ CEL for the keys that differ between the object and the old object, given the pa
 */}}
 {{- define "hostfit.changedKeys" -}}
 {{- $new := printf "dyn(object).?%s.orValue({})" . }}{{ $old := printf "dyn(oldObject).?%s.orValue({})" . -}}
-({{ $new }}.map(k, k) + {{ $old }}.map(k, k))
-.filter(k, {{ $new }}[?k] != {{ $old }}[?k])
+({{ $new }} == {{ $old }} ? [] :
+{{ $new }}.filter(k, {{ $new }}[?k] != {{ $old }}[?k]) +
+{{ $old }}.filter(k, !(k in {{ $new }})))
 {{- end }}
 
 {{/* The validation that an object's only owner is the agent's Node, and that nothing can keep it from being deleted. */}}

@@ -1,8 +1,8 @@
 {{- include "hostfit.fillValues" . -}}
 {{- if .Values.confinement.enabled }}
+{{- /* The API server compiles a pattern once only if it is a literal. As a variable, it would be compiled for every key. */}}
+{{- $ours := include "hostfit.domains" . | regexQuoteMeta | replace " " "|" | printf `r'^([^/]+\.)?(%s)/'` }}
 {{ include "hostfit.policy" (list . "nodes") }}
-    - name: ours
-      expression: r'^([^/]+\.)?({{ include "hostfit.domains" . | regexQuoteMeta | replace " " "|" }})/'
     {{- range $name, $path := dict "labels" "metadata.?labels" "annotations" "metadata.?annotations" "capacity" "status.?capacity" "allocatable" "status.?allocatable" "metadata" "metadata" "spec" "spec" "status" "status" }}
     - name: changed{{ title $name }}
       expression: >- {{- include "hostfit.changedKeys" $path | nindent 8 }}
@@ -10,7 +10,7 @@
     - name: foreignKeys
       expression: >-
         (variables.changedLabels + variables.changedAnnotations + variables.changedCapacity + variables.changedAllocatable)
-        .filter(k, !k.matches(variables.ours))
+        .filter(k, !k.matches({{ $ours }}))
     - name: foreignFields
       expression: >-
         variables.changedMetadata.filter(k, !(k in ['labels', 'annotations', 'managedFields', 'resourceVersion', 'generation'])) +
@@ -43,16 +43,16 @@
       messageExpression: "'an agent may not change the field ' + variables.foreignFields[0]"
       reason: Forbidden
     - expression: >-
-        variables.taints.filter(t, !t.key.matches(variables.ours) && !(t.key in variables.gates)) ==
-        variables.oldTaints.filter(t, !t.key.matches(variables.ours) && !(t.key in variables.gates))
+        variables.taints.filter(t, !t.key.matches({{ $ours }}) && !(t.key in variables.gates)) ==
+        variables.oldTaints.filter(t, !t.key.matches({{ $ours }}) && !(t.key in variables.gates))
       message: "an agent may not change this taint: see the chart value allowedPrefixes"
       reason: Forbidden
     - expression: variables.taints.all(t, !(t.key in variables.gates) || t in variables.oldTaints)
       message: an agent may only lift the start-up taint
       reason: Forbidden
     - expression: >-
-        object.status.?conditions.orValue([]).filter(c, !(c.type in variables.ourConditions || c.type.matches(variables.ours))) ==
-        oldObject.status.?conditions.orValue([]).filter(c, !(c.type in variables.ourConditions || c.type.matches(variables.ours)))
+        object.status.?conditions.orValue([]).filter(c, !(c.type in variables.ourConditions || c.type.matches({{ $ours }}))) ==
+        oldObject.status.?conditions.orValue([]).filter(c, !(c.type in variables.ourConditions || c.type.matches({{ $ours }})))
       message: "an agent may not change this condition: see the chart values allowedPrefixes and allowedConditions"
       reason: Forbidden
 {{- end }}
