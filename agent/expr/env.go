@@ -24,7 +24,7 @@ const (
 	MaxLength = 16384
 	// MaxDepth bounds nesting.
 	MaxDepth = 100
-	// maxTreeDepth is CEL's own limit on a parsed expression, in which a chain such as a+b+c also nests.
+	// maxTreeDepth is CEL's own limit on nesting after parsing, when each macro such as all() has become several levels.
 	maxTreeDepth = 250
 	// MaxCost is in CEL's units, about one per operation or list element.
 	MaxCost = 250_000

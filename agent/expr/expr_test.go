@@ -71,8 +71,9 @@ func TestBadConditionsAreRefusedWithTheirCause(t *testing.T) {
 		`cpu.sockets`:                     "gives int, not true or false",
 		`nic.name == "eth0"`:              "nic cannot be used here",
 		`cpu.model.matches("(")`:          "invalid matches argument",
-		strings.Repeat("(", 500) + "true" + strings.Repeat(")", 500): "recursion",
-		strings.Repeat("true || ", expr.MaxLength) + "true":          "size exceeds limit",
+		strings.Repeat("(", 500) + "true" + strings.Repeat(")", 500):                 "recursion",
+		strings.Repeat("[1].map(a, ", 95) + "1" + strings.Repeat(")", 95) + " == []": "nested more than 250 deep",
+		strings.Repeat("true || ", expr.MaxLength) + "true":                          "size exceeds limit",
 	} {
 		if _, err := expr.NewCondition(source, expr.Labels); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40s: got %v, want %q", source, err, want)

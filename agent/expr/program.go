@@ -69,7 +69,7 @@ func (l *language) check(source string) (*cel.Ast, error) {
 		return nil, locate(syntax.GetErrors()[0])
 	}
 	if ast.ExceedsDepth(parsed, maxTreeDepth) {
-		return nil, fmt.Errorf("the expression nests or chains more than %d operations", maxTreeDepth)
+		return nil, fmt.Errorf("the expression is nested more than %d deep, counting several levels for each map(), all() and the like", maxTreeDepth)
 	}
 	// The library takes another parser's tree only as protobuf, which is slow. So an empty tree is loaded, and then replaced.
 	unchecked := cel.ParsedExprToAstWithSource(nil, text)
