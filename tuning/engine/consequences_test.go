@@ -114,6 +114,7 @@ func TestThePolicyOfARunningKubeletGuardsHugepages(t *testing.T) {
 		"a pinned container":   {arguments: kubeadm, files: []string{guaranteed, "0"}, want: Refused},
 		"no kubelet process":   {uid: "1000", files: []string{"/sys/fs/cgroup/kubepods/pod1/2/cpuset.mems", "1"}, want: Refused},
 		"pinned by a plugin":   {arguments: "--config=" + file, files: []string{file, "maxPods: 9", guaranteed, "0"}, want: Verified},
+		"a second kubelet":     {files: []string{"/proc/900/comm", "kubelet", "/proc/900/status", "Name:\tkubelet\nUid:\t0\t0", "/proc/900/cmdline", "kubelet\x00--memory-manager-policy=Static"}, want: Refused},
 		"a user's process":     {arguments: "--memory-manager-policy=Static", uid: "1000", want: Verified},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -15,14 +15,20 @@ import (
 // kubeletRunsStatic reports whether there are signs that kubelet has the Static memory manager. It looks at every
 // process, so it is only for when huge pages are about to change.
 func kubeletRunsStatic(root *hostpaths.Root) bool {
-	if policy, known := memoryPolicyOf(root, kubeletArguments(root)); known {
-		return policy == staticMemoryPolicy
+	kubelets := kubeletCommandLines(root)
+	inDoubt := len(kubelets) == 0
+	for _, arguments := range kubelets {
+		policy, known := memoryPolicyOf(root, arguments)
+		if policy == staticMemoryPolicy {
+			return true
+		}
+		inDoubt = inDoubt || !known
 	}
-	return pinsContainerMemory(root)
+	return inDoubt && pinsContainerMemory(root)
 }
 
-// kubeletArguments is nil where no kubelet process is found, as with k3s.
-func kubeletArguments(root *hostpaths.Root) []string {
+// kubeletCommandLines finds none with k3s, and several on a host that also runs nodes in containers.
+func kubeletCommandLines(root *hostpaths.Root) (found [][]string) {
 	entries, _ := root.List("proc")
 	for _, pid := range slices.DeleteFunc(entries, func(name string) bool { return !spec.IsCount(name) }) {
 		read := func(name string) string {
@@ -31,10 +37,10 @@ func kubeletArguments(root *hostpaths.Root) []string {
 		}
 		// Any user can give a process that name.
 		if read("comm") == "kubelet" && strings.Contains(read("status"), "\nUid:\t0\t") {
-			return strings.Split(read("cmdline"), "\x00")
+			found = append(found, strings.Split(read("cmdline"), "\x00"))
 		}
 	}
-	return nil
+	return found
 }
 
 // memoryPolicyOf follows kubelet's own order: its file, then the drop-ins by name, then its flag. The policy may be
@@ -49,7 +55,7 @@ func memoryPolicyOf(root *hostpaths.Root, arguments []string) (policy string, kn
 			}
 		}
 	}
-	allRead := len(arguments) > 0
+	allRead := true
 	for _, file := range slices.DeleteFunc(files, func(file string) bool { return file == "" }) {
 		var settings struct {
 			Policy string `json:"memoryManagerPolicy"`
