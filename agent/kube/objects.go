@@ -23,9 +23,6 @@ const (
 	// ReturnGrace is how long after a CRD is installed again its old objects are still expected back.
 	ReturnGrace = 10 * time.Minute
 
-	// refusalGrace is how long a list may be refused before that is worth reporting. An API server that is starting
-	// refuses everything until it has read the roles.
-	refusalGrace = 30 * time.Second
 	// clockSkew allows for API servers that disagree on the time.
 	clockSkew = 5 * time.Second
 )
@@ -55,8 +52,6 @@ type Objects struct {
 	firstListed time.Time
 	// deleted has, by namespace and name, when each of the Items that no longer exist was first missed.
 	deleted map[string]time.Time
-	// refused is since when the list has been refused.
-	refused time.Time
 }
 
 // Absence judges an object that is not among the Items and was last seen under
@@ -133,14 +128,9 @@ func sameButForStatus(before, after *api.Object) bool {
 // follow carries the grace periods over from the last objects, and gives the length of one that starts now, if any does.
 func (o *Objects) follow(last *Objects, now time.Time) (grace time.Duration) {
 	if o.Err != nil {
-		if IsRefusal(o.Err) {
-			if o.refused = last.refused; o.refused.IsZero() {
-				o.refused, grace = now, refusalGrace
-			}
-		}
-		o.Temporary = !errors.Is(o.Err, ErrNoCRD) && (o.refused.IsZero() || now.Sub(o.refused) < refusalGrace)
+		o.Temporary = !errors.Is(o.Err, ErrNoCRD) && !IsRefusal(o.Err)
 		o.Items, o.deleted = last.Items, last.deleted
-		return grace
+		return 0
 	}
 
 	if o.firstListed.IsZero() {

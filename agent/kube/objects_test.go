@@ -45,14 +45,12 @@ func TestADeletedObjectCountsForTenSeconds(t *testing.T) {
 	}
 }
 
-func TestOnlyALastingRefusalOrAMissingCRDIsReported(t *testing.T) {
+func TestOnlyARefusalOrAMissingCRDIsReported(t *testing.T) {
 	forbidden := fmt.Errorf("list: %w", apierrors.NewForbidden(schema.GroupResource{}, "", errors.New("no role")))
-	for err, want := range map[error][2]bool{forbidden: {true, false}, ErrNoCRD: {false, false}, errors.New("connection refused"): {true, true}} {
-		start, first, later := time.Unix(1000, 0), &Objects{Err: err}, &Objects{Err: err}
-		first.follow(&Objects{}, start)
-		later.follow(first, start.Add(refusalGrace))
-		if got := [2]bool{first.Temporary, later.Temporary}; got != want {
-			t.Errorf("%v: temporary at first and later %v, want %v", err, got, want)
+	for err, temporary := range map[error]bool{forbidden: false, ErrNoCRD: false, errStarting: true, errors.New("connection refused"): true} {
+		objects := &Objects{Err: err}
+		if objects.follow(&Objects{}, time.Unix(1000, 0)); objects.Temporary != temporary {
+			t.Errorf("%v: temporary is %v, want %v", err, objects.Temporary, temporary)
 		}
 	}
 }

@@ -121,6 +121,9 @@ func (f *flags) connect() (*kube.Client, kubernetes.Interface, error) {
 		return nil, nil, fmt.Errorf("find the cluster: %w", err)
 	}
 	config.UserAgent, config.QPS, config.Burst = "hostfit-controller/"+version, requestsPerSecond, requestBurst
+	if err := kube.TolerateStartup(config); err != nil {
+		return nil, nil, err
+	}
 	clientset, err := kubernetes.NewForConfig(config)
 	if err != nil {
 		return nil, nil, err

@@ -90,6 +90,9 @@ func (f *agentFlags) run(cmd *cobra.Command) error {
 	}
 	counted := rest.CopyConfig(config)
 	counted.Wrap(o.Monitor.WrapTransport)
+	if err := kube.TolerateStartup(counted); err != nil {
+		return err
+	}
 	if o.Client, err = kube.New(counted); err != nil {
 		return err
 	}

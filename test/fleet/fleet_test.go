@@ -153,10 +153,18 @@ func (f *fleet) growWith(count int, resync time.Duration, change func(*fakehost.
 	return added
 }
 
-func (n *node) start() error {
+// connect makes a client such as the node's agent has.
+func (n *node) connect() (*kube.Client, error) {
 	config := rest.CopyConfig(n.config)
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return link{n, next} })
-	client, err := kube.New(config)
+	if err := kube.TolerateStartup(config); err != nil {
+		return nil, err
+	}
+	return kube.New(config)
+}
+
+func (n *node) start() error {
+	client, err := n.connect()
 	if err != nil {
 		return err
 	}

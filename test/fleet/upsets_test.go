@@ -1,18 +1,23 @@
 package fleet
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
 
 	"hostfit.dev/hostfit/agent/api"
+	"hostfit.dev/hostfit/agent/kube"
 	cp "hostfit.dev/hostfit/test/harness/controlplane"
 )
 
@@ -123,6 +128,35 @@ func TestAgentsRideOutAnOutage(t *testing.T) {
 	}
 	if update := f.record("soaking").Update; len(update.Failures) > 0 {
 		t.Errorf("the outage counts against the profile: %s", update.Cause)
+	}
+}
+
+func TestAnAPIServerThatIsStartingRefusesNothing(t *testing.T) {
+	t.Parallel()
+	f := newCluster(t, cp.Options{})
+	n := f.grow(1, time.Hour)[0]
+	n.stop()
+	n.config.QPS = -1
+	client, err := n.connect()
+	cp.Must(t, err)
+
+	f.StopAPIServer()
+	ctx, stop := context.WithCancel(t.Context())
+	var asking sync.WaitGroup
+	defer asking.Wait()
+	defer stop()
+	// The server reads the roles within a moment of listening, so only frequent requests are sure to come before that.
+	asking.Go(func() {
+		wait.UntilWithContext(ctx, func(ctx context.Context) {
+			if _, err := client.Rollouts().List(ctx, metav1.ListOptions{}); kube.IsRefusal(err) {
+				t.Errorf("while the API server starts: %v", err)
+			}
+		}, 2*time.Millisecond)
+	})
+	cp.Must(t, f.StartAPIServer(ctx))
+
+	if _, err := client.Pods("default").List(ctx, metav1.ListOptions{}); !kube.IsRefusal(err) {
+		t.Errorf("the agent's role has no pods, but listing them gives %v", err)
 	}
 }
 
