@@ -105,29 +105,14 @@ func (f *initCPUFinder) readPool(now time.Time) {
 	f.outsidePool, f.readAt = outside, now
 }
 
-// sharedCpusets match the cpusets of Burstable and BestEffort containers under cgroup v2, for each of kubelet's cgroup drivers.
-var sharedCpusets = []string{
-	"sys/fs/cgroup/kubepods.slice/kubepods-b*.slice/*.slice/*.scope/cpuset.cpus",
-	"sys/fs/cgroup/kubepods/b*/pod*/[0-9a-f][0-9a-f][0-9a-f]*/cpuset.cpus",
-}
-
 // outsideSharedPool gives those of some CPUs that no Burstable or BestEffort container may run on. It takes the union
 // of their cpusets, since a runtime may pin some of its own more narrowly. Where none can be read it gives no CPU.
 func outsideSharedPool(root *hostpaths.Root, cpus cpuset.CPUSet) cpuset.CPUSet {
-	lists := map[string]bool{}
-	for _, pattern := range sharedCpusets {
-		// A cgroup that goes away meanwhile is no error to Glob, and one that cannot be read is only left out.
-		files, _ := root.Glob(pattern)
-		for _, file := range files {
-			if list, _ := root.Read(file); list != "" {
-				lists[list] = true
-			}
-		}
-	}
+	lists := root.ContainerSettings(hostpaths.SharingPods, "cpuset.cpus")
 	if len(lists) == 0 {
 		return cpuset.New()
 	}
-	for list := range lists {
+	for _, list := range lists {
 		shared, err := cpulist.Parse(list)
 		if err != nil {
 			return cpuset.New()

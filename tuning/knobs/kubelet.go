@@ -74,16 +74,7 @@ func memoryPolicyOf(root *hostpaths.Root, arguments []string) (policy string, kn
 // pinsContainerMemory reports whether a Guaranteed pod's container is bound to some NUMA nodes' memory, which is what
 // the Static policy does to each of them. Under cgroup v2 the file is otherwise empty.
 func pinsContainerMemory(root *hostpaths.Root) bool {
-	// There is a pattern for each of kubelet's cgroup drivers.
-	for _, pattern := range []string{"kubepods.slice/kubepods-pod*.slice", "kubepods/pod*"} {
-		files, _ := root.Glob("sys/fs/cgroup/" + pattern + "/*/cpuset.mems")
-		for _, file := range files {
-			if nodes, _ := root.Read(file); nodes != "" {
-				return true
-			}
-		}
-	}
-	return false
+	return len(root.ContainerSettings(hostpaths.GuaranteedPods, "cpuset.mems")) > 0
 }
 
 // flagValue gives the last value of a flag, written as "--name=value" or as two arguments.
