@@ -30,6 +30,8 @@ type Catalog struct {
 type compiledRule struct {
 	spec []byte
 	rule *rules.Rule
+	// fits is false for a rule past the limits, of which only the size is known.
+	fits bool
 }
 
 // NewCatalog makes an empty catalog whose rules may write the keys that the policy allows.
@@ -44,12 +46,16 @@ func (c *Catalog) SetRules(objects []*api.Object) {
 	var older rules.Usage
 	for i, object := range slices.SortedStableFunc(slices.Values(objects), api.OldestFirst) {
 		entry, found := c.compiled[object.Name]
-		if !found || !bytes.Equal(entry.spec, object.Spec) || older.CheckRoom(entry.rule.Size) != nil {
+		if !found || !bytes.Equal(entry.spec, object.Spec) || !entry.fits && older.CheckRoom(entry.rule.Size) == nil {
 			entry = compiledRule{spec: object.Spec, rule: rules.CompileAfter(older, object, c.policy)}
 		}
-		if all[i] = entry.rule; older.CheckRoom(entry.rule.Size) == nil {
-			compiled[object.Name], older.Size = entry, older.Size+entry.rule.Size
+		err := older.CheckRoom(entry.rule.Size)
+		if entry.fits = err == nil; entry.fits {
+			older.Size += entry.rule.Size
+		} else {
+			entry.rule = &rules.Rule{Name: object.Name, Size: entry.rule.Size, Err: err}
 		}
+		compiled[object.Name], all[i] = entry, entry.rule
 		older.Rules++
 	}
 	c.compiled, c.Rules = compiled, rules.NewSet(all)

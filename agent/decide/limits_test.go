@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"hostfit.dev/hostfit/agent/api"
+	"hostfit.dev/hostfit/agent/decide"
+	"hostfit.dev/hostfit/agent/facts"
 	"hostfit.dev/hostfit/agent/rules"
 )
 
@@ -29,6 +31,23 @@ func TestOnlyTheRulesThatDoNotFitAreInvalid(t *testing.T) {
 	r.expect(t, want)
 	if !strings.Contains(r.problems(), "all rules together may have 200000") {
 		t.Errorf("the reasons do not name the limit: %s", r.problems())
+	}
+}
+
+func TestTheSameRulesFitWhateverCameBefore(t *testing.T) {
+	var all []string
+	for i := range 16 {
+		all = append(all, rule(fmt.Sprint("long-", i), longCondition(i)))
+	}
+	catalog := decide.NewCatalog(nil)
+	in := rules.Input{Scan: &facts.Scan{}}
+	// The newest rules fit, are pushed out by older ones, and get their places back.
+	for _, first := range []int{8, 0, 0, 2, 8} {
+		catalog.SetRules(parse(t, api.KindNodeRule, all[first:]))
+		got, fresh := result{catalog.Decide(in)}, run(t, in, all[first:]...)
+		if got.expect(t, fresh.summary()); got.problems() != fresh.problems() || (got.problems() == "") != (first == 8) {
+			t.Errorf("from rule %d on, the problems are %q, and %q in a new catalog", first, got.problems(), fresh.problems())
+		}
 	}
 }
 
