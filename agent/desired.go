@@ -14,7 +14,7 @@ import (
 // desiredNode gives all that should be on the Node, and the time at which that changes by itself, if there is one.
 func (a *agent) desiredNode(now time.Time, r results) (desired publish.Desired, next time.Time) {
 	desired = publish.Desired{
-		Claims: slices.Concat(r.capped.Claims, r.tuned.Claims), Allows: a.Policy.Allows,
+		Claims: slices.Concat(r.capped.Claims, r.tuned.Claims), Allows: a.Policy.Allows, HasExtension: a.Extension != nil,
 		Handover: adoptAbandonedConditions(r.decided.extension.Handover, r.cluster.node, now),
 	}
 	if r.complete() {

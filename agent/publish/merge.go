@@ -116,13 +116,15 @@ func (m *Merged) release(owned, granted map[claim.Key]ownership, present map[cla
 	}
 }
 
-// restrict drops the changes to keys that may not be touched. A rule's key that should go stays in the record and is
-// reported, so that it is removed once that is allowed again, or by `hostfit uninstall`.
-func (m *Merged) restrict(allows func(key string) bool, owned claim.Record) {
+// restrict drops the changes to keys that may not be touched. Such a key that should go stays in the record and is
+// reported, so that it is removed once that is allowed again, or by `hostfit uninstall`. Only the keys of an extension
+// that was turned off are given up, so that the program which it replaced can have them back.
+func (m *Merged) restrict(desired Desired, owned claim.Record) {
 	stranded := map[claim.Key]bool{}
 	m.Changes = slices.DeleteFunc(m.Changes, func(c Change) bool {
-		forbidden := c.Kind != claim.KindCondition && !allows(c.Name)
-		if forbidden && c.Removed && c.Source.Kind() == claim.Rule {
+		forbidden := c.Kind != claim.KindCondition && !desired.Allows(c.Name)
+		stillOurs := c.Source.Kind() == claim.Rule || desired.HasExtension && c.Source.Kind() != claim.Profile
+		if forbidden && c.Removed && stillOurs {
 			stranded[c.Key] = true
 			m.conflict(c.Source, c.Key, "hostfit set it and may no longer remove it: put its domain back in allowedPrefixes, or remove it yourself")
 		}

@@ -140,11 +140,23 @@ func TestARuleThatDoesNotFitTheAnnotationsFailsAlone(t *testing.T) {
 
 func TestAKeyThatIsNoLongerAllowedBlocksNothing(t *testing.T) {
 	labels := map[claim.Key]string{{Kind: claim.KindLabel, Name: "example.com/a"}: "1", {Kind: claim.KindLabel, Name: "hostfit.dev/a"}: "1"}
-	node := nodeWith(labels)
-	node.Annotations = map[string]string{api.OwnedAnnotation: claim.Record{{Source: "rule/a", Output: outputWith(labels)}}.Encode()}
-	_, merged, err := NewNodeWriter(nil, nil).plan(node, Desired{Allows: claim.Policy{}.Allows})
-	if got := fmt.Sprint(merged.Changes, merged.Record.Find("rule/a").Labels, len(merged.Conflicts), err); got != "[removed label hostfit.dev/a] map[example.com/a:1] 1 <nil>" {
-		t.Error(got)
+	const reported, givenUp = "map[example.com/a:1] 1", "map[] 0"
+	for _, c := range []struct {
+		source       claim.Source
+		hasExtension bool
+		want         string
+	}{
+		{"rule/a", false, reported},
+		{"NodeFeatureRule/a/b", true, reported},
+		{"NodeFeatureRule/a/b", false, givenUp},
+	} {
+		node := nodeWith(labels)
+		node.Annotations = map[string]string{api.OwnedAnnotation: claim.Record{{Source: c.source, Output: outputWith(labels)}}.Encode()}
+		_, merged, err := NewNodeWriter(nil, nil).plan(node, Desired{Allows: claim.Policy{}.Allows, HasExtension: c.hasExtension})
+		got := fmt.Sprint(merged.Changes, merged.Record.Find(c.source).Labels, len(merged.Conflicts))
+		if err != nil || got != "[removed label hostfit.dev/a] "+c.want {
+			t.Errorf("%+v: %s, %v", c, got, err)
+		}
 	}
 }
 

@@ -33,6 +33,8 @@ type Desired struct {
 	// Allows, if set, says which keys may be touched. Others stay on the Node as they are, such as one that was
 	// hostfit's under a wider policy, which the admission policy would refuse to let go.
 	Allows func(key string) bool
+	// HasExtension is set while the agent's extension, such as NFD compatibility, is on.
+	HasExtension bool
 }
 
 // Published is what became of a Desired. Its Changes are those that were made.
@@ -86,7 +88,7 @@ func (w *NodeWriter) plan(node *corev1.Node, desired Desired) (owned claim.Recor
 	}
 	merged = Merge(node, owned, desired.Claims, desired.Handover.Adopt)
 	if desired.Allows != nil {
-		merged.restrict(desired.Allows, owned)
+		merged.restrict(desired, owned)
 	}
 
 	present := claim.OnNode(node)
