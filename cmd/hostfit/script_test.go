@@ -1,16 +1,20 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 
+	"github.com/creack/pty"
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"hostfit.dev/hostfit/hostpaths/fakehost"
@@ -40,6 +44,7 @@ func TestScripts(t *testing.T) {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"fakehost": writeHost,
 			"exits":    exits,
+			"terminal": onTerminal,
 			"put":      put,
 		},
 	})
@@ -53,14 +58,35 @@ func writeHost(ts *testscript.TestScript, _ bool, args []string) {
 
 // exits is `exits CODE COMMAND...`, since `! exec` cannot tell 1 from 2.
 func exits(ts *testscript.TestScript, _ bool, args []string) {
+	checkExitCode(ts, ts.Exec(args[1], args[2:]...), args[0])
+}
+
+// onTerminal is `terminal CODE COMMAND...`, which is `exits` on a pseudo-terminal. What that shows becomes stdout.
+// testscript's own ttyout closes the terminal without reading it to the end, and so loses output on a busy machine.
+func onTerminal(ts *testscript.TestScript, _ bool, args []string) {
+	command := exec.CommandContext(context.Background(), args[1], args[2:]...)
+	command.Dir = ts.MkAbs(".")
+	for _, name := range []string{"HOME", "TERM", "NO_COLOR"} {
+		command.Env = append(command.Env, name+"="+ts.Getenv(name))
+	}
+	terminal, err := pty.Start(command)
+	ts.Check(err)
+	defer terminal.Close()
+	// Linux ends a terminal's output with EIO, once the command has closed it.
+	if _, err := io.Copy(ts.Stdout(), terminal); !errors.Is(err, syscall.EIO) {
+		ts.Check(err)
+	}
+	checkExitCode(ts, command.Wait(), args[0])
+}
+
+func checkExitCode(ts *testscript.TestScript, err error, want string) {
 	code := 0
-	err := ts.Exec(args[1], args[2:]...)
 	if exit, exited := errors.AsType[*exec.ExitError](err); exited {
 		code, err = exit.ExitCode(), nil
 	}
 	ts.Check(err)
-	if strconv.Itoa(code) != args[0] {
-		ts.Fatalf("the exit code is %d, want %s", code, args[0])
+	if strconv.Itoa(code) != want {
+		ts.Fatalf("the exit code is %d, want %s", code, want)
 	}
 }
 
