@@ -13,7 +13,7 @@ import (
 	"hostfit.dev/hostfit/test/harness/guest"
 )
 
-// TestCluster follows one node through each loader. Every step but the last ends on the old line.
+// TestCluster follows one node through each loader. Each step leaves the loader as it found it.
 func TestCluster(t *testing.T) {
 	eachLoader(t, func(t *testing.T, loader guest.Loader) {
 		c := startCluster(t, loader)
@@ -23,6 +23,7 @@ func TestCluster(t *testing.T) {
 			step{"kills and power cuts up to the soak", c.survivesKillsInATrial},
 			step{"a power cut while arming", c.survivesACutWhileArming},
 			step{"kills and power cuts in the commit and the removal", c.survivesKillsAfterATrial},
+			step{"uninstall takes the arguments out", c.uninstalls},
 		)
 	})
 }
@@ -171,4 +172,19 @@ func (c *cluster) survivesKillsAfterATrial(t *testing.T) {
 	c.line = c.cutPowerWhen(removalBegins + " && " + loaderIsEdited)
 	c.awaitOldFiles()
 	c.awaitRebootRequired(strings.Contains(c.line, "hostfit.begin"))
+}
+
+func (c *cluster) uninstalls(t *testing.T) {
+	const argument = "iommu.forcedac=1"
+	c.apply("Reboot", "5s", argument)
+	mentions(t, c.awaitBoot(), argument)
+	c.awaitDefaultLine(argument)
+	c.awaitCordon(false)
+
+	_, err := c.plane.Hostfit(t.Context(), "uninstall")
+	must(t, err, want(!c.isLabelled(), "the label is left"), want(c.asksForReboot(), "no reboot is asked for"))
+	c.hasItsOldFiles()
+	mentions(t, c.cmdline(), argument)
+	line := c.reboot()
+	must(t, want(!strings.Contains(line, "hostfit"), "after a reboot the line is %s", line))
 }
